@@ -1,0 +1,10 @@
+/* The joint generator, streamed a row at a time. */
+#ifndef MATRIX_H
+#define MATRIX_H
+
+#include "model.h"
+
+void matrix_write_market(const Model *model);
+void matrix_write_table(const Model *model);
+
+#endif

@@ -1,0 +1,146 @@
+#include "estimate.h"
+
+#include <math.h>
+
+#include "alloc.h"
+#include "trajectory.h"
+
+enum { ENOUGH_UNITS = 17 };
+
+/* Of the ratio p = sum(wy) / sum(wd) over m independent units (the delta method):
+ * m / (m - 1) * sum((wy - p wd)^2) / sum(wd)^2. */
+static double variance(const Moments *state, const Moments *length)
+{
+    double p = state->sum / length->sum, units = length->products;
+    double scatter = state->squares - 2 * p * state->products + p * p * length->squares;
+    return units > 1 ? units / (units - 1) * fmax(scatter, 0) / length->sum / length->sum : NAN;
+}
+
+/* Few trajectories are cut into the longest batches that are enough. Where they differ far more
+ * than their batches explain, the process forgets too slowly, and only whole ones count. */
+static double standard_error(const Totals *totals, int cell, size_t window)
+{
+    const Moments *state = totals_at(totals, cell, window);
+    const Moments *length = totals_at(totals, CELL_LENGTH, window);
+    int level = 0;
+    while (totals->trajectories < TOTALS_FEW && level + 1 < totals->levels &&
+           length[level].products < ENOUGH_UNITS && length[level + 1].sum > 0)
+        level++;
+    double whole = variance(state, length), batched = variance(state + level, length + level);
+    return sqrt(whole > 3 * batched ? whole : batched);
+}
+
+static int *ranks_of(const Names *names, bool declared)
+{
+    int *order = names_natural_order(names), *rank = NEW(int, (size_t)names->count);
+    for (int i = 0; i < names->count; i++)
+        rank[declared ? i : order[i]] = i;
+    free(order);
+    return rank;
+}
+
+typedef struct {
+    const Totals *totals;
+    int *var_rank, **state_rank;
+    int *column; /* for a joint law: the pairs of a key in the order of the output */
+} Layout;
+
+static int compare_columns(const void *a, const void *b, void *context)
+{
+    const Layout *layout = context;
+    const int *key = (const int *)layout->totals->cells.name[CELL_FIRST_STATE];
+    return layout->var_rank[key[2 * *(const int *)a]] - layout->var_rank[key[2 * *(const int *)b]];
+}
+
+/* In a joint law the first variable varies fastest, as in a matrix. */
+static int compare_cells(const void *a, const void *b, void *context)
+{
+    const Layout *layout = context;
+    const int *x = (const int *)layout->totals->cells.name[*(const int *)a];
+    const int *y = (const int *)layout->totals->cells.name[*(const int *)b];
+    if (*x != *y)
+        return layout->var_rank[*x] - layout->var_rank[*y];
+    for (int i = layout->totals->pairs[*(const int *)a]; i-- > 0;) {
+        int at = 2 * layout->column[i];
+        if (x[at + 1] != y[at + 1])
+            return layout->state_rank[x[at]][x[at + 1]] - layout->state_rank[x[at]][y[at + 1]];
+    }
+    return 0;
+}
+
+static Layout lay_out(const Study *study)
+{
+    const Model *model = study->model;
+    size_t columns = study->totals->joint ? (size_t)study->chosen.count : 1;
+    Layout layout = {study->totals, ranks_of(&model->names, study->declared),
+                     NEW(int *, (size_t)model->count), NEW(int, columns)};
+    for (int v = 0; v < model->count; v++)
+        layout.state_rank[v] = ranks_of(&model->vars[v].states, study->declared);
+    for (size_t i = 0; i < columns; i++)
+        layout.column[i] = (int)i;
+    qsort_r(layout.column, columns, sizeof(int), compare_columns, &layout);
+    return layout;
+}
+
+static void check_windows(const Totals *totals)
+{
+    for (size_t window = 0; window < totals->windows; window++) {
+        const Moments *weight = totals_at(totals, CELL_WEIGHT, window);
+        if (weight->products == 0 && totals->mode == TOTALS_OVERALL)
+            fail("the trajectories have no length, so there is no time to share: use -t");
+        if (weight->products == 0)
+            fail("no trajectory covers the time %.15g (the latest ends at %.15g)",
+                 totals->times.sorted[window], totals->latest);
+        trajectory_check_weights(weight->products, weight->sum, weight->squares);
+    }
+}
+
+static void write_row(Text *out, const Study *study, const Layout *layout, int cell, size_t window)
+{
+    const Totals *totals = study->totals;
+    const int *key = (const int *)totals->cells.name[cell];
+    text_add_number(out, totals->mode == TOTALS_OVERALL ? totals->latest : totals->times.sorted[window]);
+    text_add(out, ",");
+    for (int i = 0; i < totals->pairs[cell]; i++) {
+        const int *pair = key + 2 * (size_t)layout->column[i];
+        const Variable *var = &study->model->vars[pair[0]];
+        if (!totals->joint) {
+            text_add_field(out, var->name);
+            text_add(out, ",");
+        }
+        text_add_field(out, var->states.name[pair[1]]);
+        text_add(out, ",");
+    }
+    double share = totals_at(totals, cell, window)->sum / totals_at(totals, CELL_LENGTH, window)->sum;
+    text_add_number(out, fmin(share, 1));
+    text_add(out, ",");
+    text_add_number(out, fabs(standard_error(totals, cell, window)));
+    text_end_line(out);
+}
+
+void estimate_write(const Study *study)
+{
+    const Totals *totals = study->totals;
+    check_windows(totals);
+    Layout layout = lay_out(study);
+    size_t count = (size_t)totals->cells.count - CELL_FIRST_STATE;
+    int *cells = NEW(int, count);
+    for (size_t i = 0; i < count; i++)
+        cells[i] = CELL_FIRST_STATE + (int)i;
+    qsort_r(cells, count, sizeof *cells, compare_cells, &layout);
+
+    Text out = {0};
+    text_add(&out, totals->joint ? "time," : "time,var,state,");
+    for (int i = 0; totals->joint && i < study->chosen.count; i++) {
+        text_add_field(&out, study->model->vars[study->chosen.var[layout.column[i]]].name);
+        text_add(&out, ",");
+    }
+    text_add(&out, "probability,stderr\n");
+    bool overall = totals->mode == TOTALS_OVERALL;
+    for (size_t t = 0; t < (overall ? 1 : totals->times.count); t++) {
+        size_t window = overall ? 0 : times_before(&totals->times, totals->times.given[t]);
+        for (size_t i = 0; i < count; i++)
+            write_row(&out, study, &layout, cells[i], window);
+    }
+    text_flush(&out);
+}

@@ -1,0 +1,66 @@
+/* ctbn-posterior: shares of time, or of trajectories at given times, from samples or totals. */
+#include <limits.h>
+#include <math.h>
+
+#include "alloc.h"
+#include "estimate.h"
+#include "gather.h"
+#include "merge.h"
+
+static void read_file(Study *study, TrajectoryReader *reader, const char *path)
+{
+    Table *table = table_open(input_open(path), TRAJECTORY_TABLE ", or totals");
+    if (!table_next(table))
+        fail_at(table->header_place, "there are no rows under the header");
+    while (merge_is_totals(table) ? merge_totals(study, table) : trajectory_read(reader, table))
+        continue;
+    table_close(table);
+}
+
+int main(int argc, char **argv)
+{
+    Study study = {0};
+    const char *when = NULL, *model = NULL;
+    List defines = {0};
+    bool average = false, joint = false, entered = false, totals = false;
+    const Option options[] = {
+        {'t', "times", "TIMES", "the states at these times (default: shares of all time)",
+         option_text, &when},
+        {0, "average", NULL, "with -t: shares of time over [0,t]", option_flag, &average},
+        OPTION_VAR(&study.choice),
+        OPTION_MATCH(&study.choice),
+        {0, "joint", NULL, "the joint law of the chosen variables", option_flag, &joint},
+        {0, "model", "FILE", "take names and their order from this model", option_text, &model},
+        OPTION_ENTERED(&entered),
+        {0, "totals", NULL, "write mergeable sums in place of the result", option_flag, &totals},
+        OPTION_DEFINE(&defines),
+        {0},
+    };
+    const Tool tool = {"ctbn-posterior", "[-t TIMES] [options] [FILE...]",
+                       "Estimate probabilities, with standard errors, from trajectories or totals.",
+                       "ctbn-sample -n 5 weather.ctbn | ctbn-posterior", INT_MAX, options};
+    List files = options_parse(&tool, argc, argv);
+    Times times = when ? times_parse("-t", when, false) : (Times){0};
+    if (when && isinf(times.sorted[times.distinct - 1]))
+        fail_usage("-t: no trajectory reaches inf; ctbn-expm computes limits");
+    if (defines.count && !model)
+        fail_usage("-D goes with --model");
+
+    study.declared = model != NULL;
+    study.model = model ? model_read(model, defines) : NEW(Model, 1);
+    study.adaptable = !when && !joint;
+    study.totals = totals_new(!when ? TOTALS_OVERALL : average ? TOTALS_AVERAGES : TOTALS_INSTANTS,
+                              times, joint, true);
+    TrajectoryReader *reader = trajectory_reader(study.model, entered, gather_sink(&study));
+    for (int i = 0; i < files.count; i++)
+        read_file(&study, reader, files.item[i]);
+
+    const Moments *weight = totals_at(study.totals, CELL_WEIGHT, 0);
+    report_note("%.0f trajectories; effective sample size %.4g", study.totals->trajectories,
+                weight->squares > 0 ? weight->sum * weight->sum / weight->squares : 0);
+    if (totals)
+        totals_write(study.totals, study.model);
+    else
+        estimate_write(&study);
+    return 0;
+}

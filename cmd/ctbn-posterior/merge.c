@@ -1,0 +1,198 @@
+#include "merge.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "alloc.h"
+
+enum { RECORD, LEVEL, VAR, STATE, SUM, SQUARES, PRODUCTS, COLUMNS };
+
+typedef struct {
+    double time;
+    int level;
+    int cell;         /* one of the fixed two, or CELL_FIRST_STATE for any state */
+    int first, pairs; /* of its key, in Block.keys */
+    Moments moments;
+} Record;
+
+/* One set of totals, which is read whole before any of it counts. */
+typedef struct {
+    Place place;
+    TotalsMode mode;
+    bool joint;
+    double trajectories, logscale, latest;
+    int count, key_length;
+    Record *records;
+    int *keys;
+    int times;
+    double *time;
+} Block;
+
+typedef struct {
+    Study *study;
+    Table *table;
+    int column[COLUMNS];
+} Reader;
+
+bool merge_is_totals(const Table *table)
+{
+    return table_column(table, "record") >= 0 && table_column(table, "squares") >= 0;
+}
+
+static const char *text(const Reader *r, int column)
+{
+    return r->table->field[r->column[column]].text;
+}
+
+static double number(const Reader *r, int column)
+{
+    return rows_number(r->table->rows, text(r, column), "number (are the totals cut short?)");
+}
+
+static Block read_opening(const Reader *r)
+{
+    Block block = {.place = r->table->rows->place, .joint = !strcmp(text(r, VAR), "joint")};
+    while (block.mode < LENGTH(totals_modes) && strcmp(text(r, STATE), totals_modes[block.mode]) != 0)
+        block.mode++;
+    if (strcmp(text(r, RECORD), "begin") != 0 || block.mode == LENGTH(totals_modes))
+        fail_at(block.place, "totals must open with their begin row");
+    if (number(r, PRODUCTS) != TOTALS_VERSION)
+        fail_at(block.place, "these totals have format %s, which needs a later release",
+                text(r, PRODUCTS));
+    block.trajectories = number(r, SUM);
+    block.logscale = number(r, SQUARES);
+    block.latest = table_time(r->table, r->table->time_column);
+    if (block.trajectories < 1)
+        fail_at(block.place, "the totals count no trajectory");
+    return block;
+}
+
+static void read_pair(const Reader *r, Block *block)
+{
+    Study *study = r->study;
+    Place place = r->table->rows->place;
+    int v = study->declared || study->chosen.count ? model_find(study->model, place, text(r, VAR))
+                                                   : model_add_variable(study->model, text(r, VAR));
+    int state = study->declared ? model_find_state(study->model, place, v, text(r, STATE))
+                                : names_intern(&study->model->vars[v].states, text(r, STATE));
+    PUSH(block->keys, block->key_length, v);
+    PUSH(block->keys, block->key_length, state);
+}
+
+static void read_record(const Reader *r, Block *block, int first)
+{
+    Place place = r->table->rows->place;
+    const char *kind = text(r, RECORD);
+    double level = number(r, LEVEL);
+    Record record = {table_time(r->table, r->table->time_column), 0,
+                     !strcmp(kind, "weight")   ? CELL_WEIGHT
+                     : !strcmp(kind, "length") ? CELL_LENGTH
+                                               : CELL_FIRST_STATE,
+                     first, (block->key_length - first) / 2,
+                     {number(r, SUM), number(r, SQUARES), number(r, PRODUCTS)}};
+    if ((record.cell == CELL_FIRST_STATE) != !strcmp(kind, "state") || level < 0 ||
+        level >= TOTALS_LEVELS || record.moments.sum < 0 || record.moments.squares < 0 ||
+        (record.pairs > 1 && !block->joint))
+        fail_at(place, "this is not a row of totals: are they cut short, or edited?");
+    record.level = (int)level;
+    if (record.cell == CELL_WEIGHT) {
+        if (block->times && record.time <= block->time[block->times - 1])
+            fail_at(place, "the times of totals must rise");
+        PUSH(block->time, block->times, record.time);
+    }
+    PUSH(block->records, block->count, record);
+}
+
+static Block read_block(const Reader *r)
+{
+    Block block = read_opening(r);
+    Place place = block.place;
+    for (int rows = 1, first = 0; table_next(r->table) && !r->table->fresh; rows++) {
+        place = r->table->rows->place;
+        const char *kind = text(r, RECORD);
+        if (!strcmp(kind, "end")) {
+            if (number(r, SUM) != rows || number(r, PRODUCTS) != 0 || !block.times || !block.key_length)
+                fail_at(place, "the closing row counts %s rows, but there are %d", text(r, SUM), rows);
+            return block;
+        }
+        if (!strcmp(kind, "and") || !strcmp(kind, "state"))
+            read_pair(r, &block);
+        if (strcmp(kind, "and") != 0) {
+            read_record(r, &block, first);
+            first = block.key_length;
+        }
+    }
+    fail_at(place, "the totals are cut short: their closing row is missing; make them again");
+}
+
+static void check_fit(Study *study, const Block *block)
+{
+    Times times = {(size_t)block->times, (size_t)block->times, block->time, block->time};
+    if (study->adaptable)
+        study->totals = totals_new(block->mode, times, block->joint, true);
+    const Totals *totals = study->totals;
+    if (totals->mode != block->mode || totals->joint != block->joint)
+        fail_at(block->place, "these totals are %s %s, not %s %s: make and merge them with the same "
+                "-t, --average and --joint", block->joint ? "joint" : "marginal",
+                totals_modes[block->mode], totals->joint ? "joint" : "marginal",
+                totals_modes[totals->mode]);
+    for (size_t i = 0; block->mode != TOTALS_OVERALL && i < totals->windows; i++) {
+        size_t at = times_before(&times, totals->times.sorted[i]);
+        if (at == times.count || times.sorted[at] != totals->times.sorted[i])
+            fail_at(block->place, "these totals lack the time %.15g", totals->times.sorted[i]);
+    }
+    study_choose(study);
+}
+
+/* The study's cell for a record, or -1 if it is not asked for. Marks the variables present. */
+static int cell_of(Study *study, const Block *block, const Record *record, bool *present)
+{
+    if (record->cell < CELL_FIRST_STATE)
+        return record->cell;
+    int *key = block->keys + record->first;
+    qsort(key, (size_t)record->pairs, 2 * sizeof *key, compare_ints);
+    for (int i = 0; i < record->pairs; i++) {
+        if (block->joint && (record->pairs != study->chosen.count || study->lane[key[2 * i]] != i))
+            fail_at(block->place, "these totals are the joint law of other variables");
+        present[key[2 * i]] = true;
+    }
+    return study->lane[*key] < 0 ? -1 : totals_cell(study->totals, key, record->pairs);
+}
+
+static void add_block(Study *study, const Block *block)
+{
+    Totals *totals = study->totals;
+    double factor = totals_weigh(totals, block->logscale);
+    bool *present = NEW(bool, (size_t)study->model->count);
+    for (const Record *record = block->records; record < block->records + block->count; record++) {
+        int cell = cell_of(study, block, record, present);
+        size_t window = times_before(&totals->times, record->time);
+        if (totals->mode == TOTALS_OVERALL)
+            window = 0;
+        else if (window == totals->windows || totals->times.sorted[window] != record->time)
+            continue;
+        if (cell >= 0 && record->level < totals->levels)
+            totals_add(totals, cell, window, record->level, record->moments, factor);
+    }
+    for (int i = 0; i < study->chosen.count; i++)
+        if (!present[study->chosen.var[i]])
+            fail_at(block->place, "these totals lack the variable '%.80s'",
+                    study->model->vars[study->chosen.var[i]].name);
+    totals->trajectories += block->trajectories;
+    totals->latest = fmax(totals->latest, block->latest);
+    free(present);
+}
+
+bool merge_totals(Study *study, Table *table)
+{
+    static const char *const names[] = {"record", "level", "var", "state", "sum", "squares", "products"};
+    Reader r = {study, table};
+    for (int i = 0; i < COLUMNS; i++)
+        r.column[i] = table_require(table, names[i]);
+    Block block = read_block(&r);
+    check_fit(study, &block);
+    add_block(study, &block);
+    free(block.records);
+    free(block.keys);
+    return table_next(table);
+}

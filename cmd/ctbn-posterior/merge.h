@@ -1,0 +1,12 @@
+/* Adds stored totals to a study. */
+#ifndef MERGE_H
+#define MERGE_H
+
+#include "study.h"
+#include "table.h"
+
+bool merge_is_totals(const Table *table);
+/* Reads from the table's current row through the closing one. Returns whether more follows. */
+bool merge_totals(Study *study, Table *table);
+
+#endif

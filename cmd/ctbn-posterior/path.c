@@ -1,0 +1,92 @@
+#include "path.h"
+
+#include <errno.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "alloc.h"
+#include "report.h"
+
+enum { IN_MEMORY = 1 << 20 };
+
+typedef struct {
+    double time;
+    int lane, entered; /* -1 until known; it stays so for a closing row */
+} Change;
+
+struct Path {
+    int lanes;
+    int *state;   /* the first of each lane */
+    long *latest; /* the number of each lane's last change, or -1 */
+    Change *changes;
+    long count, on_disk;
+    FILE *disk;
+};
+
+Path *path_new(int lanes)
+{
+    Path *path = NEW(Path, 1);
+    *path = (Path){lanes, NEW(int, (size_t)lanes), NEW(long, (size_t)lanes), NEW(Change, IN_MEMORY)};
+    for (int lane = 0; lane < lanes; lane++)
+        path->latest[lane] = -1;
+    return path;
+}
+
+static void check_disk(bool ok)
+{
+    if (!ok)
+        fail("--joint cannot keep a long trajectory in a temporary file: %s", strerror(errno));
+}
+
+static void store(Path *path, size_t offset, const void *data, size_t bytes)
+{
+    if (!path->disk)
+        check_disk((path->disk = tmpfile()));
+    check_disk(!fseek(path->disk, (long)offset, SEEK_SET) && fwrite(data, bytes, 1, path->disk));
+}
+
+static void spill(Path *path)
+{
+    store(path, (size_t)path->on_disk * sizeof(Change), path->changes,
+          (size_t)(path->count - path->on_disk) * sizeof(Change));
+    path->on_disk = path->count;
+}
+
+void path_add(Path *path, int lane, int state, double until)
+{
+    long latest = path->latest[lane];
+    if (latest < 0)
+        path->state[lane] = state;
+    else if (latest >= path->on_disk)
+        path->changes[latest - path->on_disk].entered = state;
+    else
+        store(path, (size_t)latest * sizeof(Change) + offsetof(Change, entered), &state, sizeof state);
+    if (path->count - path->on_disk == IN_MEMORY)
+        spill(path);
+    path->latest[lane] = path->count;
+    path->changes[path->count++ - path->on_disk] = (Change){until, lane, -1};
+}
+
+void path_replay(Path *path, double end, void (*stay)(void *context, const int *state, double until),
+                 void *context)
+{
+    if (path->on_disk) {
+        spill(path);
+        check_disk(!fseek(path->disk, 0, SEEK_SET));
+    }
+    for (long done = 0; done < path->count; done += IN_MEMORY) {
+        size_t count = (size_t)MIN(path->count - done, IN_MEMORY);
+        if (path->on_disk)
+            check_disk(fread(path->changes, sizeof(Change), count, path->disk) == count);
+        for (const Change *change = path->changes; change < path->changes + count; change++)
+            if (change->entered >= 0) {
+                stay(context, path->state, change->time);
+                path->state[change->lane] = change->entered;
+            }
+    }
+    stay(context, path->state, end);
+    path->count = path->on_disk = 0;
+    for (int lane = 0; lane < path->lanes; lane++)
+        path->latest[lane] = -1;
+}

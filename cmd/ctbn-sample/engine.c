@@ -1,0 +1,180 @@
+#include "engine.h"
+
+#include "alloc.h"
+
+enum { FAN = 8 };
+
+Engine *engine_new(const Network *net, Random *random, int *state)
+{
+    Engine *e = NEW(Engine, 1);
+    *e = (Engine){net, random, state, .leaf_row = NEW(const Row *, (size_t)net->leaf_count)};
+    size_t width = (size_t)net->leaf_count;
+    do {
+        width = (width + FAN - 1) / FAN;
+        e->tree[e->levels++] = NEW(double, MAX(width, 1) * FAN);
+    } while (width > 1);
+    return e;
+}
+
+static inline void update_leaf(Engine *e, const Network *net, int leaf)
+{
+    const Row *row = e->leaf_row[leaf] = network_row(net, e->state, net->leaf_var[leaf]);
+    e->tree[0][leaf] = row->exit;
+    for (int level = 1; level < e->levels; level++) {
+        leaf /= FAN;
+        const double *w = e->tree[level - 1] + (size_t)leaf * FAN;
+        e->tree[level][leaf] = ((w[0] + w[1]) + (w[2] + w[3])) + ((w[4] + w[5]) + (w[6] + w[7]));
+    }
+}
+
+static inline void move(Engine *e, const Network *net, int v, int to)
+{
+    e->state[v] = to;
+    for (int i = net->nodes[v].affects; i < net->nodes[v + 1].affects; i++)
+        update_leaf(e, net, net->leaves[i]);
+}
+
+void engine_set(Engine *e, int v, int to)
+{
+    move(e, e->net, v, to);
+}
+
+void engine_start(Engine *e)
+{
+    e->time = 0;
+    e->used = ENGINE_PROPOSALS;
+    for (int leaf = 0; leaf < e->net->leaf_count; leaf++)
+        update_leaf(e, e->net, leaf);
+}
+
+/* One uniform picks a slot, then a side of its cut, and what is left of it gives the height. */
+VECTORISED static void propose(Engine *e)
+{
+    const Network *net = e->net;
+    double count = net->pooled;
+    random_fill_uniform(e->random, e->height, ENGINE_PROPOSALS);
+    random_fill_exponential(e->random, e->wait, ENGINE_PROPOSALS);
+    for (int i = 0; i < ENGINE_PROPOSALS; i++) {
+        double x = e->height[i] * count;
+        const Slot *slot = &net->slots[(int)x];
+        x -= (int)x;
+        int side = x >= slot->cut;
+        e->var[i] = slot->var[side];
+        e->height[i] = (x - side * slot->cut) * slot->scale[side];
+        __builtin_prefetch(&net->nodes[e->var[i]]);
+        __builtin_prefetch(&e->state[e->var[i]]);
+    }
+    e->used = 0;
+}
+
+/* With no tree the total rate is constant, and the loop need not branch on what it accepts. */
+static size_t run_pool(Engine *e, double until, Stay *restrict out, size_t room)
+{
+    const Network net = *e->net;
+    int *restrict state = e->state;
+    double time = e->time, mean = 1 / net.pool_rate;
+    size_t count = 0;
+    int i = e->used;
+    while (count < room) {
+        if (i == ENGINE_PROPOSALS) {
+            propose(e);
+            i = 0;
+        }
+        int v = e->var[i], from = state[v];
+        double height = e->height[i];
+        time += mean * e->wait[i++];
+        if (time >= until)
+            break;
+        const Row *row = network_row(&net, state, v);
+        int kept = height < row->exit;
+        out[count] = (Stay){time, v, from};
+        state[v] = from ^ ((from ^ network_move(&net, row, height)) & -kept);
+        count += (size_t)kept;
+        if (kept & net.nodes[v].watched) {
+            e->stopped = true;
+            break;
+        }
+    }
+    e->used = i;
+    e->time = MIN(time, until);
+    return count;
+}
+
+/* The sums of the first 0 to 8 of eight weights. */
+static inline void add_up(const double *w, double *below)
+{
+    double pair = w[4] + w[5];
+    below[0] = 0;
+    below[1] = w[0];
+    below[2] = w[0] + w[1];
+    below[3] = below[2] + w[2];
+    below[4] = below[2] + (w[2] + w[3]);
+    below[5] = below[4] + w[4];
+    below[6] = below[4] + pair;
+    below[7] = below[4] + (pair + w[6]);
+    below[8] = below[4] + (pair + (w[6] + w[7]));
+}
+
+/* The leaf whose share holds *height, which becomes the height within it. Rounding can give one
+ * that is empty or past the last; the caller then refuses it like any other proposal. */
+static inline int descend(const Engine *e, double *below, double *height)
+{
+    int index = 0;
+    for (int level = e->levels - 1;; level--) {
+        int k = 0;
+        for (int i = 1; i < FAN; i++)
+            k += below[i] <= *height;
+        *height -= below[k];
+        index = FAN * index + k;
+        if (e->tree[level][index] == 0)
+            return -1;
+        if (level == 0)
+            return index;
+        add_up(e->tree[level - 1] + (size_t)index * FAN, below);
+    }
+}
+
+static size_t run_both(Engine *e, double until, Stay *restrict out, size_t room)
+{
+    const Network net = *e->net;
+    size_t count = 0;
+    double time = e->time;
+    while (count < room && !e->stopped) {
+        double below[FAN + 1];
+        add_up(e->tree[e->levels - 1], below);
+        double total = below[FAN] + net.pool_rate;
+        time += random_exponential(e->random) / total;
+        if (time >= until)
+            break;
+        double height = random_uniform(e->random) * total;
+        const Row *row;
+        int v;
+        if (height < below[FAN] || !net.pooled) {
+            int leaf = descend(e, below, &height);
+            if (leaf < 0)
+                continue;
+            v = net.leaf_var[leaf];
+            row = e->leaf_row[leaf];
+        } else {
+            if (e->used == ENGINE_PROPOSALS)
+                propose(e);
+            v = e->var[e->used];
+            height = e->height[e->used++];
+            row = network_row(&net, e->state, v);
+        }
+        if (height >= row->exit)
+            continue;
+        out[count++] = (Stay){time, v, e->state[v]};
+        move(e, &net, v, network_move(&net, row, height));
+        e->stopped = net.nodes[v].watched;
+    }
+    e->time = MIN(time, until);
+    return count;
+}
+
+size_t engine_run(Engine *e, double until, Stay *out, size_t room)
+{
+    e->stopped = false;
+    bool pool_only = e->net->pooled && !e->net->leaf_count;
+    return pool_only ? run_pool(e, until, out, room) : run_both(e, until, out, room);
+}

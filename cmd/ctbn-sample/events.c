@@ -1,0 +1,112 @@
+#include "events.h"
+
+#include <string.h>
+
+#include "alloc.h"
+#include "number.h"
+
+enum { PIECE = 32, ROWS_AT_ONCE = 256 };
+
+Suffixes events_suffixes(const Model *model)
+{
+    Suffixes s = {.first_state = NEW(size_t, (size_t)model->count)};
+    size_t count = 0;
+    for (int v = 0; v < model->count; v++) {
+        s.first_state[v] = count;
+        for (int state = 0; state < model->vars[v].states.count; state++) {
+            PUSH(s.start, count, s.text.length);
+            text_add(&s.text, ",");
+            text_add_field(&s.text, model->vars[v].name);
+            text_add(&s.text, ",");
+            text_add_field(&s.text, model->vars[v].states.name[state]);
+            s.longest = MAX(s.longest, s.text.length - s.start[count - 1]);
+        }
+    }
+    PUSH(s.start, count, s.text.length);
+    text_reserve(&s.text, PIECE);
+    return s;
+}
+
+void events_header(const Plan *plan, Text *out)
+{
+    text_add(out, plan->steered ? "IdSample,time,var,state,logweight\n" : "IdSample,time,var,state\n");
+}
+
+/* Copies in whole pieces, which is faster than an exact length; both sides have room for that. */
+static inline char *copy(char *to, const char *from, size_t length)
+{
+    memcpy(to, from, PIECE);
+    for (size_t done = PIECE; done < length; done += PIECE)
+        memcpy(to + done, from + done, PIECE);
+    return to + length;
+}
+
+/* Times that the user gave, the horizon and the observations, are written exactly, and so is any
+ * event near enough to be rounded past one. Returns where the next such zone starts. */
+static double next_exact_zone(EventWriter *w, double time)
+{
+    const Route *route = w->plan->route;
+    for (; route && w->next_leg < route->count; w->next_leg++)
+        if (time <= route->legs[w->next_leg].seen->time * (1 + 2e-14))
+            return route->legs[w->next_leg].seen->time * (1 - 2e-14);
+    return w->plan->horizon * (1 - 2e-14);
+}
+
+static void write_some(EventWriter *w, const Stay *stays, size_t count)
+{
+    const Suffixes s = *w->suffixes;
+    Text *out = &w->task->out;
+    char *p = text_reserve(out, count * (s.longest + 192));
+    double zone = 0;
+    for (const Stay *stay = stays; stay < stays + count; stay++) {
+        p = copy(p, w->prefix, w->prefix_length);
+        if (stay->until >= zone)
+            zone = next_exact_zone(w, stay->until);
+        p = stay->until < zone ? number_write(p, stay->until) : number_write_exact(p, stay->until);
+        const size_t *start = s.start + s.first_state[stay->var] + stay->state;
+        p = copy(p, s.text.data + start[0], start[1] - start[0]);
+        p = copy(p, w->ending, w->ending_length);
+    }
+    out->length = (size_t)(p - out->data);
+    ordered_relieve(w->task);
+}
+
+static void write_stays(void *writer, const Stay *stays, size_t count)
+{
+    for (size_t done = 0; done < count; done += ROWS_AT_ONCE)
+        write_some(writer, stays + done, MIN(count - done, ROWS_AT_ONCE));
+}
+
+static void begin(void *writer, double start, double logweight)
+{
+    EventWriter *w = writer;
+    char *end = number_write_integer(w->prefix, w->id);
+    *end++ = ',';
+    w->prefix_length = (size_t)(end - w->prefix);
+    end = w->ending;
+    if (w->plan->steered) {
+        *end++ = ',';
+        end = number_write(end, logweight);
+    }
+    *end++ = '\n';
+    w->ending_length = (size_t)(end - w->ending);
+    w->next_leg = 0;
+    Stay opening[ROWS_AT_ONCE];
+    for (int v = 0, count = 0; v < w->plan->model->count; v++) {
+        opening[count++] = (Stay){start, v, w->opening[v]};
+        if (count == ROWS_AT_ONCE || v + 1 == w->plan->model->count) {
+            write_some(w, opening, (size_t)count);
+            count = 0;
+        }
+    }
+}
+
+static void end(void *writer, double time)
+{
+    (void)writer, (void)time;
+}
+
+TrajectorySink events_sink(EventWriter *writer)
+{
+    return (TrajectorySink){begin, write_stays, end, writer};
+}

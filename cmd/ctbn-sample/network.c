@@ -1,0 +1,165 @@
+#include "network.h"
+
+#include <math.h>
+
+#include "alias.h"
+#include "alloc.h"
+
+/* About how many refused proposals cost as much as one update of the tree. */
+#define AFFORDABLE 5
+
+typedef struct {
+    Network *net;
+    int configs, rows, sums, others;
+    Names laws; /* variables with the same rates share their tables, which then stay in cache */
+    int *law_table;
+    Text key;
+} Builder;
+
+static void add_row(Builder *b, const Variable *var, int r)
+{
+    Row row = {.exit = var->exit[r], .first = b->sums, .count = var->first[r + 1] - var->first[r]};
+    const Move *moves = var->moves + var->first[r];
+    double sum = 0;
+    for (int m = 0; m < row.count; m++) {
+        sum += moves[m].rate;
+        PUSH(b->net->sums, b->sums, (Move){moves[m].to, sum});
+    }
+    if (row.count) {
+        row.cut = moves[0].rate;
+        row.to[0] = (int)moves[0].to;
+        row.to[1] = (int)moves[row.count > 1].to;
+    }
+    PUSH(b->net->rows, b->rows, row);
+}
+
+static int add_tables(Builder *b, const Variable *var)
+{
+    b->key.length = 0;
+    text_append(&b->key, (int[]){var->states.count, var->cim.configs, var->rows}, 3 * sizeof(int));
+    text_append(&b->key, var->cim.block, (size_t)var->cim.configs * sizeof(int));
+    text_append(&b->key, var->first, (size_t)(var->rows + 1) * sizeof(int));
+    for (int m = 0; m < var->move_count; m++)
+        text_append(&b->key, (double[]){var->moves[m].to, var->moves[m].rate}, 2 * sizeof(double));
+    int count = b->laws.count, law = names_intern_bytes(&b->laws, b->key.data, b->key.length);
+    if (law == count) {
+        PUSH(b->law_table, count, b->configs);
+        for (int config = 0; config < var->cim.configs; config++)
+            PUSH(b->net->first_row, b->configs, b->rows + var->cim.block[config] * var->states.count);
+        for (int r = 0; r < var->rows; r++)
+            add_row(b, var, r);
+    }
+    return b->law_table[law];
+}
+
+static void add_nodes(Network *net)
+{
+    Builder b = {net};
+    PUSH(net->others, b.others, -1);
+    for (int v = 0; v < net->model->count; v++) {
+        const Rule *cim = &net->model->vars[v].cim;
+        Node *node = &net->nodes[v];
+        *node = (Node){{v, v}, .table = add_tables(&b, &net->model->vars[v]),
+                       .more = cim->parents > 2 ? b.others : 0};
+        for (int i = 0; i < MIN(cim->parents, 2); i++) {
+            node->parent[i] = cim->parent[i];
+            node->stride[i] = cim->stride[i];
+        }
+        for (int i = 2; i < cim->parents; i++) {
+            PUSH(net->others, b.others, cim->parent[i]);
+            PUSH(net->others, b.others, cim->stride[i]);
+        }
+        if (node->more)
+            PUSH(net->others, b.others, -1);
+    }
+    names_free(&b.laws);
+    free(b.law_table);
+    free(b.key.data);
+}
+
+static void build_pool(Network *net, const int *vars, const double *bounds)
+{
+    Alias *alias = alias_build(bounds, (size_t)net->pooled);
+    net->slots = NEW(Slot, (size_t)net->pooled);
+    for (int i = 0; i < net->pooled; i++) {
+        double cut = alias[i].cut;
+        uint32_t other = alias[i].other;
+        net->slots[i] = (Slot){cut, {bounds[i] / cut, bounds[other] / (1 - cut)}, {vars[i], vars[other]}};
+        net->pool_rate += bounds[i];
+    }
+    free(alias);
+}
+
+/* A leaf is updated when its variable or one of that variable's parents moves. */
+static void link_leaves(Network *net)
+{
+    const Model *model = net->model;
+    for (int leaf = 0; leaf < net->leaf_count; leaf++) {
+        const Rule *cim = &model->vars[net->leaf_var[leaf]].cim;
+        for (int i = -1; i < cim->parents; i++)
+            net->nodes[i < 0 ? net->leaf_var[leaf] : cim->parent[i]].affects++;
+    }
+    for (int v = 1; v <= model->count; v++)
+        net->nodes[v].affects += net->nodes[v - 1].affects;
+    net->leaves = NEW(int, (size_t)net->nodes[model->count].affects);
+    for (int leaf = net->leaf_count; leaf-- > 0;) {
+        const Rule *cim = &model->vars[net->leaf_var[leaf]].cim;
+        for (int i = -1; i < cim->parents; i++)
+            net->leaves[--net->nodes[i < 0 ? net->leaf_var[leaf] : cim->parent[i]].affects] = leaf;
+    }
+}
+
+/* Thinning a variable is affordable if its proposals cannot far outnumber the events that are
+ * certain to come: its own, its parents', and its share of all. So no state of the network wastes
+ * much time, and a network that can come to rest has no pool. */
+static void assign_variables(Network *net, const bool *steered)
+{
+    const Model *model = net->model;
+    size_t count = (size_t)model->count;
+    double *least = NEW(double, count), *bounds = NEW(double, count), certain = 0;
+    int *pool = NEW(int, count);
+    for (int v = 0; v < model->count; v++) {
+        const Variable *var = &model->vars[v];
+        least[v] = steered && steered[v] ? 0 : INFINITY;
+        for (int r = 0; r < var->rows; r++) {
+            least[v] = fmin(least[v], var->exit[r]);
+            net->typical_rate += var->exit[r] / var->rows;
+        }
+        certain += least[v];
+    }
+    for (int v = 0; v < model->count; v++) {
+        const Variable *var = &model->vars[v];
+        double most = 0, cover = least[v] + certain / model->count;
+        for (int r = 0; r < var->rows; r++)
+            most = fmax(most, var->exit[r]);
+        for (int i = 0; i < var->cim.parents; i++)
+            cover += least[var->cim.parent[i]];
+        if (most == 0 || (steered && steered[v]))
+            continue;
+        if (most <= AFFORDABLE * cover) {
+            bounds[net->pooled] = most;
+            pool[net->pooled++] = v;
+        } else {
+            PUSH(net->leaf_var, net->leaf_count, v);
+        }
+    }
+    build_pool(net, pool, bounds);
+    link_leaves(net);
+    free(least);
+    free(bounds);
+    free(pool);
+}
+
+Network *network_build(const Model *model, const bool *steered)
+{
+    Network *net = NEW(Network, 1);
+    net->model = model;
+    net->nodes = NEW(Node, (size_t)model->count + 1);
+    add_nodes(net);
+    assign_variables(net, steered);
+    for (int v = 0; steered && v < model->count; v++)
+        for (int i = -1; steered[v] && i < model->vars[v].cim.parents; i++)
+            net->nodes[i < 0 ? v : model->vars[v].cim.parent[i]].watched = true;
+    report_note("%d variables by thinning, %d by a sum tree", net->pooled, net->leaf_count);
+    return net;
+}

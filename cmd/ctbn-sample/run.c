@@ -1,0 +1,117 @@
+#include "run.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "alloc.h"
+#include "events.h"
+#include "tally.h"
+
+enum { EVENTS_PER_TASK = 1 << 16 };
+
+typedef struct {
+    const Plan *plan;
+    uint64_t per_task;
+    Suffixes suffixes;
+    Totals *totals; /* NULL when events are written */
+    double events, attempts;
+} Run;
+
+typedef struct {
+    const Run *run;
+    Walker *walker;
+    EventWriter writer;
+    Tally *tally;
+} Worker;
+
+static Totals *new_totals(const Run *run)
+{
+    Totals *totals = totals_new(TOTALS_OVERALL, (Times){0}, false, run->plan->count < TOTALS_FEW);
+    for (int v = 0; v < run->plan->model->count; v++)
+        totals_add_states(totals, run->plan->model, v);
+    return totals;
+}
+
+static void begin(void *context, double start, double logweight)
+{
+    Worker *worker = context;
+    tally_begin(worker->tally, start, logweight, worker->run->plan->horizon);
+}
+
+static void add_stays(void *context, const Stay *stays, size_t count)
+{
+    Worker *worker = context;
+    const size_t *first_state = worker->run->suffixes.first_state;
+    for (const Stay *stay = stays; stay < stays + count; stay++)
+        tally_stay(worker->tally, stay->var,
+                   CELL_FIRST_STATE + (int)first_state[stay->var] + stay->state, stay->until);
+}
+
+static void end(void *context, double time)
+{
+    tally_end(((Worker *)context)->tally, time);
+}
+
+static Worker *new_worker(const Run *run, Task *task)
+{
+    Worker *worker = NEW(Worker, 1);
+    worker->run = run;
+    if (run->totals)
+        worker->tally = tally_new(new_totals(run), run->plan->model->count);
+    worker->walker = walker_new(run->plan, run->totals ? (TrajectorySink){begin, add_stays, end, worker}
+                                                       : events_sink(&worker->writer));
+    worker->writer = (EventWriter){run->plan, &run->suffixes, worker->walker->opening, task};
+    return worker;
+}
+
+static void move_totals(Totals *into, Totals *from)
+{
+    double factor = totals_weigh(into, from->logscale);
+    for (int cell = 0; cell < from->cells.count; cell++)
+        for (int level = 0; level < from->levels; level++) {
+            totals_add(into, cell, 0, level, totals_at(from, cell, 0)[level], factor);
+            totals_at(from, cell, 0)[level] = (Moments){0};
+        }
+    into->trajectories += from->trajectories;
+    into->latest = from->latest;
+    from->trajectories = 0;
+}
+
+static void work(Task *task, void *shared)
+{
+    Run *run = shared;
+    if (!task->local)
+        task->local = new_worker(run, task);
+    Worker *worker = task->local;
+    Walker *walker = worker->walker;
+    uint64_t from = task->number * run->per_task;
+    if (from == 0 && !run->totals)
+        events_header(run->plan, &task->out);
+    walker->events = walker->attempts = 0;
+    for (uint64_t i = from; i < MIN(from + run->per_task, run->plan->count); i++) {
+        worker->writer.id = run->plan->first + i;
+        walker_draw(walker, run->plan->first + i);
+    }
+    ordered_wait(task);
+    run->events += walker->events;
+    run->attempts += walker->attempts;
+    if (run->totals)
+        move_totals(run->totals, worker->tally->totals);
+}
+
+/* The size of a task depends on the job alone, so that sums are formed alike on any threads. */
+void run_samples(const Plan *plan, bool totals)
+{
+    Run run = {plan, .suffixes = events_suffixes(plan->model)};
+    run.totals = totals ? new_totals(&run) : NULL;
+    double cost = plan->plain->typical_rate * (plan->horizon + plan->burn_in_time) +
+                  (double)plan->burn_in + 2.0 * plan->model->count + 10;
+    run.per_task = 1 + (uint64_t)((EVENTS_PER_TASK + (totals ? run.totals->cells.count : 0)) / cost);
+    ordered_run((plan->count - 1) / run.per_task + 1, work, &run);
+    if (totals)
+        totals_write(run.totals, plan->model);
+    report_note("%.0f trajectories, %.0f events", (double)plan->count, run.events);
+    if (plan->route)
+        report_note("%.0f attempts, of which %.3g%% met the evidence", run.attempts,
+                    100 * (double)plan->count / run.attempts);
+}

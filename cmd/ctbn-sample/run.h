@@ -1,0 +1,9 @@
+/* Spreads the trajectories over threads, and writes their events or their totals. */
+#ifndef RUN_H
+#define RUN_H
+
+#include "walker.h"
+
+void run_samples(const Plan *plan, bool totals);
+
+#endif

@@ -1,0 +1,196 @@
+#include "walker.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "alloc.h"
+#include "guide.h"
+
+/* With evidence a trajectory is held back until it is known to count, and with what weight. One
+ * that outgrows HELD_STAYS is drawn a second time instead. */
+enum { LIVE_STAYS = 1 << 10, HELD_STAYS = 1 << 20, MIN_ATTEMPTS = 30 };
+#define MAX_WORK 2e8 /* in events, for one trajectory: some seconds */
+
+Walker *walker_new(const Plan *plan, TrajectorySink sink)
+{
+    size_t vars = (size_t)plan->model->count;
+    Walker *w = NEW(Walker, 1);
+    *w = (Walker){plan, sink, .state = NEW(int, vars), .opening = NEW(int, vars),
+                  .room = plan->route ? HELD_STAYS : LIVE_STAYS};
+    w->stays = NEW(Stay, w->room);
+    w->plain = engine_new(plan->plain, &w->random, w->state);
+    if (plan->steered) {
+        w->steered = engine_new(plan->steered, &w->random, w->state);
+        w->guide = guide_new(w);
+    } else if (plan->route) {
+        w->held = NEW(StateSet, vars);
+    }
+    return w;
+}
+
+static void show_progress(const Walker *w, double time)
+{
+    const Plan *plan = w->plan;
+    report_progress("trajectories", (double)(w->id - plan->first) + time / fmax(plan->horizon, 1e-300),
+                    (double)plan->count);
+}
+
+static void spill(Walker *w)
+{
+    show_progress(w, w->stays[w->count - 1].until);
+    if (w->live)
+        w->sink.stays(w->sink.context, w->stays, w->count);
+    w->overflowed = true;
+    w->count = 0;
+}
+
+void walker_record(Walker *w, Stay stay)
+{
+    if (w->count == w->room)
+        spill(w);
+    w->stays[w->count++] = stay;
+}
+
+const Stay *walker_advance(Walker *w, Engine *engine, double until)
+{
+    if (w->count == w->room)
+        spill(w);
+    Stay *first = w->stays + w->count;
+    size_t count = engine_run(engine, until, first, MIN(w->room - w->count, LIVE_STAYS));
+    w->count += count;
+    w->events += (double)count;
+    return first;
+}
+
+/* Draws from the initial law, within `viable` if given. Returns the probability of that set. */
+static double draw_start(Walker *w, int v, StateSet viable)
+{
+    const Variable *var = &w->plan->model->vars[v];
+    int size = var->states.count;
+    double u = random_uniform(&w->random), mass = viable ? 0 : 1;
+    w->state[v] = (int)(u * size);
+    if (!var->start && !viable)
+        return 1;
+    for (int s = 0; viable && s < size; s++)
+        mass += viable[s] * model_start(w->plan->model, v, w->state, s);
+    u *= mass;
+    for (int s = 0; s < size && u >= 0; s++) {
+        double p = viable && !viable[s] ? 0 : model_start(w->plan->model, v, w->state, s);
+        w->state[v] = p > 0 ? s : w->state[v];
+        u -= p;
+    }
+    return mass;
+}
+
+static void burn_in(Walker *w)
+{
+    Engine *engine = w->plain;
+    engine_start(engine);
+    for (size_t left = (size_t)w->plan->burn_in; left && engine->time < INFINITY;)
+        left -= engine_run(engine, INFINITY, w->stays, MIN(left, LIVE_STAYS));
+    for (engine->time = 0; engine->time < w->plan->burn_in_time;)
+        w->events += (double)engine_run(engine, w->plan->burn_in_time, w->stays, LIVE_STAYS);
+}
+
+static bool start(Walker *w)
+{
+    const Plan *plan = w->plan;
+    bool burning = plan->burn_in || plan->burn_in_time > 0;
+    w->logweight = 0;
+    for (int i = 0; i < plan->model->count; i++) {
+        int v = plan->start_order[i];
+        w->missed = plan->steered && !burning ? plan->route->first[v] : NULL;
+        double mass = draw_start(w, v, w->missed ? w->missed->viable : NULL);
+        if (mass == 0)
+            return false;
+        if (w->missed)
+            w->logweight += log(mass);
+    }
+    if (burning)
+        burn_in(w);
+    memcpy(w->opening, w->state, (size_t)plan->model->count * sizeof(int));
+    return true;
+}
+
+/* Rejection: runs freely up to the last observation, and stops at the first disagreement. */
+static bool agrees(Walker *w)
+{
+    const Route *route = w->plan->route;
+    memset(w->held, 0, (size_t)w->plan->model->count * sizeof *w->held);
+    for (const Leg *leg = route->legs; leg < route->legs + route->count; leg++) {
+        w->missed = leg;
+        while (w->plain->time < leg->seen->time) {
+            const Stay *stay = walker_advance(w, w->plain, leg->seen->time);
+            for (; stay < w->stays + w->count; stay++)
+                if (w->held[stay->var] && !w->held[stay->var][stay->state])
+                    return false;
+        }
+        if (!leg->goal[w->state[leg->seen->var]])
+            return false;
+        w->held[leg->seen->var] = leg->seen->after;
+    }
+    return true;
+}
+
+/* With `logweight`, the trajectory is known to count, and streams to the sink. */
+static bool attempt(Walker *w, const double *logweight)
+{
+    const Plan *plan = w->plan;
+    w->live = logweight != NULL;
+    w->count = 0;
+    w->overflowed = false;
+    if (!start(w))
+        return false;
+    if (logweight)
+        w->sink.begin(w->sink.context, 0, *logweight);
+    Engine *engine = plan->steered ? w->steered : w->plain;
+    engine_start(engine);
+    if (plan->steered ? !guide_run(w->guide) : plan->route && !agrees(w))
+        return false;
+    while (engine->time < plan->horizon)
+        walker_advance(w, engine, plan->horizon);
+    for (int v = 0; v < plan->model->count; v++)
+        walker_record(w, (Stay){plan->horizon, v, w->state[v]});
+    return true;
+}
+
+/* Leaves the random stream where the attempt that succeeded began. */
+static void find_agreement(Walker *w)
+{
+    const Plan *plan = w->plan;
+    const Leg *furthest = plan->route->legs;
+    double events = w->events, overhead = 20.0 + plan->model->count + (double)plan->burn_in;
+    for (int64_t attempts = 1;; attempts++) {
+        Random before = w->random;
+        w->attempts++;
+        if (attempt(w, NULL)) {
+            w->random = before;
+            return;
+        }
+        furthest = MAX(furthest, w->missed);
+        if (attempts >= MIN_ATTEMPTS && w->events - events + overhead * (double)attempts > MAX_WORK)
+            fail_at((Place){plan->route->file, furthest->seen->line},
+                    "none of %.0f draws got past this row: the evidence is impossible, or acceptance "
+                    "is hopeless; try %sctbn-expm --evidence", (double)attempts,
+                    plan->steered ? "" : "--method importance or ");
+    }
+}
+
+void walker_draw(Walker *w, uint64_t id)
+{
+    w->id = id;
+    random_start(&w->random, w->plan->seed, id);
+    if (id % 256 == 0)
+        show_progress(w, 0);
+    double logweight = 0;
+    if (w->plan->route) {
+        find_agreement(w);
+        logweight = w->logweight;
+    }
+    if (!w->plan->route || w->overflowed)
+        attempt(w, &logweight);
+    else
+        w->sink.begin(w->sink.context, 0, logweight);
+    w->sink.stays(w->sink.context, w->stays, w->count);
+    w->sink.end(w->sink.context, w->plan->horizon);
+}

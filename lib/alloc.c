@@ -1,0 +1,51 @@
+#include "alloc.h"
+
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "report.h"
+
+static void *checked(void *memory, size_t count, size_t size)
+{
+    if (!memory)
+        fail("out of memory (asked for %.3g MB more): free some, or make the job smaller",
+             1e-6 * (double)count * (double)size);
+#ifdef MADV_HUGEPAGE
+    /* Large arrays fault in and stream faster on huge pages. Only advice: failure is harmless. */
+    if (count * size >= 4 << 20) {
+        size_t skew = (uintptr_t)memory % 4096;
+        madvise((char *)memory - skew, count * size + skew, MADV_HUGEPAGE);
+    }
+#endif
+    return memory;
+}
+
+void *alloc_zeroed(size_t count, size_t size)
+{
+    return checked(calloc(MAX(count, 1), size), count, size);
+}
+
+void *alloc_resize(void *old, size_t count, size_t size)
+{
+    return checked(reallocarray(old, MAX(count, 1), size), count, size);
+}
+
+void *alloc_copy(const void *data, size_t bytes)
+{
+    char *copy = alloc_resize(NULL, bytes + 1, 1);
+    if (bytes)
+        memcpy(copy, data, bytes);
+    copy[bytes] = 0;
+    return copy;
+}
+
+int compare_ints(const void *a, const void *b)
+{
+    return COMPARE(*(const int *)a, *(const int *)b);
+}
+
+int compare_doubles(const void *a, const void *b)
+{
+    return COMPARE(*(const double *)a, *(const double *)b);
+}

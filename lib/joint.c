@@ -1,0 +1,97 @@
+#include "joint.h"
+
+#include "alloc.h"
+
+double joint_size(const Model *model)
+{
+    double size = 1;
+    for (int v = 0; v < model->count; v++)
+        size *= model->vars[v].states.count;
+    return size;
+}
+
+void joint_decode(const Model *model, size_t index, int *state)
+{
+    uint32_t rest = (uint32_t)index;
+    for (int v = 0; v < model->count; v++) {
+        state[v] = (int)(rest % (uint32_t)model->vars[v].states.count);
+        rest /= (uint32_t)model->vars[v].states.count;
+    }
+}
+
+void joint_next(const Model *model, int *state)
+{
+    for (int v = 0; v < model->count && ++state[v] == model->vars[v].states.count; v++)
+        state[v] = 0;
+}
+
+static void visit(VarSet *found, VarSet more, const int *held, bool *seen)
+{
+    for (int i = 0; i < more.count; i++) {
+        int v = more.var[i];
+        if (!seen[v] && !(held && held[v] >= 0)) {
+            seen[v] = true;
+            PUSH(found->var, found->count, v);
+        }
+    }
+}
+
+VarSet joint_ancestors(const Model *model, VarSet seeds, const int *held, bool *seen)
+{
+    VarSet found = {0};
+    visit(&found, seeds, held, seen);
+    for (int i = 0; i < found.count; i++) {
+        const Variable *var = &model->vars[found.var[i]];
+        visit(&found, (VarSet){var->cim.parents, var->cim.parent}, held, seen);
+        visit(&found, (VarSet){var->initial.parents, var->initial.parent}, held, seen);
+    }
+    for (int i = 0; i < found.count; i++)
+        seen[found.var[i]] = false;
+    if (found.count)
+        qsort(found.var, (size_t)found.count, sizeof(int), compare_ints);
+    return found;
+}
+
+int joint_position(VarSet set, int v)
+{
+    const int *at = bsearch(&v, set.var, (size_t)set.count, sizeof v, compare_ints);
+    return at ? (int)(at - set.var) : -1;
+}
+
+static Rule restrict_rule(const Rule *rule, const Model *part, VarSet set, const int *held)
+{
+    int *parent = NEW(int, (size_t)rule->parents), *stride = NEW(int, (size_t)rule->parents);
+    int count = 0, fixed = 0;
+    for (int i = 0; i < rule->parents; i++) {
+        if (held && held[rule->parent[i]] >= 0) {
+            fixed += rule->stride[i] * held[rule->parent[i]];
+        } else {
+            stride[count] = rule->stride[i];
+            parent[count++] = joint_position(set, rule->parent[i]);
+        }
+    }
+    Rule result = rule_make(part, parent, count);
+    for (int config = 0; config < result.configs; config++) {
+        int old = fixed;
+        for (int i = 0; i < count; i++)
+            old += stride[i] * rule_parent_state(part, &result, config, i);
+        result.block[config] = rule->block[old];
+    }
+    free(parent);
+    free(stride);
+    return result;
+}
+
+Model *joint_part(const Model *model, VarSet set, const int *held)
+{
+    Model *part = NEW(Model, 1);
+    for (int i = 0; i < set.count; i++) {
+        model_add_variable(part, model->vars[set.var[i]].name);
+        part->vars[i] = model->vars[set.var[i]];
+    }
+    for (Variable *var = part->vars; var < part->vars + part->count; var++) {
+        var->cim = restrict_rule(&var->cim, part, set, held);
+        var->initial = restrict_rule(&var->initial, part, set, held);
+    }
+    return part;
+}

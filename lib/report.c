@@ -1,0 +1,100 @@
+#include "report.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+static struct {
+    const char *tool;
+    bool verbose, terminal, progress_shown;
+    double next_progress;
+} report = {.tool = "ctbn"};
+
+static double seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void erase_progress(void)
+{
+    if (report.progress_shown)
+        fputs("\r\033[K", stderr);
+    report.progress_shown = false;
+}
+
+/* Messages quote the input, so control characters are masked to keep them on one line. */
+__attribute__((format(printf, 2, 0))) static void say(Place place, const char *format, va_list args)
+{
+    char text[1024];
+    vsnprintf(text, sizeof text, format, args);
+    for (char *c = text; *c; c++)
+        if ((unsigned char)*c < ' ')
+            *c = '?';
+    erase_progress();
+    if (place.line)
+        fprintf(stderr, "%s: %s:%ld: %s\n", report.tool, place.file, place.line, text);
+    else if (place.file)
+        fprintf(stderr, "%s: %s: %s\n", report.tool, place.file, text);
+    else
+        fprintf(stderr, "%s: %s\n", report.tool, text);
+}
+
+/* The lock is never released, so one thread speaks; _exit drops any buffered part of a result. */
+void fail(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    flockfile(stderr);
+    say((Place){0}, format, args);
+    va_end(args);
+    _exit(1);
+}
+
+void fail_at(Place place, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    flockfile(stderr);
+    say(place, format, args);
+    va_end(args);
+    _exit(place.file ? 1 : 2);
+}
+
+void report_start(const char *tool, bool verbose)
+{
+    report.tool = tool;
+    report.verbose = verbose;
+    report.terminal = isatty(STDERR_FILENO);
+    report.next_progress = seconds() + 1;
+    atexit(erase_progress);
+}
+
+void report_note(const char *format, ...)
+{
+    if (!report.verbose)
+        return;
+    va_list args;
+    va_start(args, format);
+    say((Place){0}, format, args);
+    va_end(args);
+}
+
+void report_progress(const char *unit, double done, double total)
+{
+    if (!report.terminal || ftrylockfile(stderr))
+        return;
+    if (seconds() >= report.next_progress) {
+        report.next_progress = seconds() + 0.2;
+        report.progress_shown = true;
+        if (total > 0)
+            fprintf(stderr, "\r%s: %.0f%% of %.3g %s\033[K\r", report.tool, 100 * done / total,
+                    total, unit);
+        else
+            fprintf(stderr, "\r%s: %.3g %s\033[K\r", report.tool, done, unit);
+    }
+    funlockfile(stderr);
+}

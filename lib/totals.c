@@ -1,0 +1,119 @@
+#include "totals.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "alloc.h"
+
+const char *const totals_modes[3] = {"overall", "instants", "averages"};
+
+Totals *totals_new(TotalsMode mode, Times times, bool joint, bool batches)
+{
+    Totals *totals = NEW(Totals, 1);
+    *totals = (Totals){mode, times, mode == TOTALS_OVERALL ? 1 : times.distinct,
+                       batches && mode != TOTALS_INSTANTS ? TOTALS_LEVELS : 1, .joint = joint};
+    for (int cell = 0; cell < CELL_FIRST_STATE; cell++)
+        totals_cell(totals, (int[]){-1, cell}, 1);
+    return totals;
+}
+
+int totals_cell(Totals *totals, const int *key, int pairs)
+{
+    int count = totals->cells.count;
+    int cell = names_intern_bytes(&totals->cells, key, 2 * (size_t)pairs * sizeof *key);
+    if (cell < count)
+        return cell;
+    PUSH(totals->pairs, count, pairs);
+    size_t bytes = totals->windows * (size_t)totals->levels * sizeof(Moments);
+    if ((size_t)count > totals->room) {
+        totals->room = (size_t)count + (size_t)count / 2;
+        totals->moments = alloc_resize(totals->moments, totals->room, bytes);
+    }
+    memset(totals_at(totals, cell, 0), 0, bytes);
+    return cell;
+}
+
+void totals_add_states(Totals *totals, const Model *model, int v)
+{
+    for (int s = 0; s < model->vars[v].states.count; s++)
+        totals_cell(totals, (int[]){v, s}, 1);
+}
+
+double totals_weigh(Totals *totals, double logweight)
+{
+    if (totals->trajectories == 0)
+        totals->logscale = logweight;
+    if (logweight > totals->logscale + 50) {
+        double factor = exp(totals->logscale - logweight);
+        Moments *states = totals_at(totals, CELL_FIRST_STATE, 0);
+        for (Moments *m = totals->moments; m < totals_at(totals, totals->cells.count, 0); m++)
+            *m = (Moments){factor * m->sum, factor * factor * m->squares,
+                           (m < states ? 1 : factor * factor) * m->products};
+        totals->logscale = logweight;
+    }
+    return logweight == totals->logscale ? 1 : exp(logweight - totals->logscale);
+}
+
+typedef struct {
+    Text text;
+    double rows, time;
+} Writer;
+
+static void write_row(Writer *w, const char *record, int level, const char *var, const char *state,
+                      const double *numbers, int count)
+{
+    text_add(&w->text, record);
+    text_add(&w->text, ",");
+    text_add_exact(&w->text, w->time);
+    text_add(&w->text, ",");
+    text_add_number(&w->text, level);
+    text_add(&w->text, ",");
+    text_add_field(&w->text, var);
+    text_add(&w->text, ",");
+    text_add_field(&w->text, state);
+    for (int i = 0; i < 3; i++) {
+        text_add(&w->text, ",");
+        if (i < count)
+            text_add_exact(&w->text, numbers[i]);
+    }
+    text_end_line(&w->text);
+    w->rows++;
+}
+
+static void write_cell(Writer *w, const Totals *totals, const Model *model, int cell, size_t window)
+{
+    int levels = totals->trajectories < TOTALS_FEW && cell != CELL_WEIGHT ? totals->levels : 1;
+    const int *key = (const int *)totals->cells.name[cell];
+    for (int level = 0; level < levels; level++) {
+        const Moments *m = totals_at(totals, cell, window) + level;
+        const double numbers[] = {m->sum, m->squares, m->products};
+        if (cell < CELL_FIRST_STATE) {
+            write_row(w, cell == CELL_WEIGHT ? "weight" : "length", level, "", "", numbers, 3);
+            continue;
+        }
+        for (int i = 0; i < totals->pairs[cell]; i++) {
+            const Variable *var = &model->vars[key[2 * i]];
+            bool last = i == totals->pairs[cell] - 1;
+            write_row(w, last ? "state" : "and", level, var->name, var->states.name[key[2 * i + 1]],
+                      numbers, last ? 3 : 0);
+        }
+    }
+}
+
+void totals_write(const Totals *totals, const Model *model)
+{
+    Writer w = {.time = totals->latest};
+    text_add(&w.text, TOTALS_HEADER "\n");
+    write_row(&w, "begin", 0, totals->joint ? "joint" : "marginal", totals_modes[totals->mode],
+              (double[]){totals->trajectories, totals->logscale, TOTALS_VERSION}, 3);
+    for (size_t window = 0; window < totals->windows; window++) {
+        w.time = totals->mode == TOTALS_OVERALL ? totals->latest : totals->times.sorted[window];
+        for (int cell = 0; cell < totals->cells.count; cell++)
+            if (cell < CELL_FIRST_STATE || window == 0 || totals_at(totals, cell, window)->sum > 0)
+                write_cell(&w, totals, model, cell, window);
+    }
+    w.time = totals->latest;
+    write_row(&w, "end", 0, "", "", (double[]){w.rows, 0, 0}, 3);
+    text_flush(&w.text);
+    free(w.text.data);
+}
