@@ -5,7 +5,7 @@ CFLAGS ?= -O3 -g
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla -Wno-missing-field-initializers
-BASE_CFLAGS = -std=c11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -Ilib -fopenmp -fno-math-errno \
+BASE_CFLAGS = -std=c11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DBLAS_LIBRARY='"libopenblas.so.0"' -Ilib -fopenmp -fno-math-errno \
 	-fno-trapping-math -ffp-contract=$(CONTRACT) $(WARNINGS)
 CONTRACT = off
 LIBS = -lcsv -lpcre2-8 -lm

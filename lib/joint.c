@@ -10,6 +10,17 @@ double joint_size(const Model *model)
     return size;
 }
 
+double joint_moves(const Model *model)
+{
+    double states = joint_size(model), moves = 0;
+    for (const Variable *var = model->vars; var < model->vars + model->count; var++)
+        for (int config = 0; config < var->cim.configs; config++) {
+            int size = var->states.count, row = var->cim.block[config] * size;
+            moves += states / var->cim.configs / size * (var->first[row + size] - var->first[row]);
+        }
+    return moves;
+}
+
 void joint_decode(const Model *model, size_t index, int *state)
 {
     uint32_t rest = (uint32_t)index;
@@ -82,14 +93,22 @@ static Rule restrict_rule(const Rule *rule, const Model *part, VarSet set, const
     return result;
 }
 
+Model *joint_shape(const Model *model, VarSet set)
+{
+    Model *shape = NEW(Model, 1);
+    for (int i = 0; i < set.count; i++) {
+        model_add_variable(shape, model->vars[set.var[i]].name);
+        shape->vars[i].states = model->vars[set.var[i]].states;
+    }
+    return shape;
+}
+
 Model *joint_part(const Model *model, VarSet set, const int *held)
 {
-    Model *part = NEW(Model, 1);
+    Model *part = joint_shape(model, set);
     for (int i = 0; i < set.count; i++) {
-        model_add_variable(part, model->vars[set.var[i]].name);
-        part->vars[i] = model->vars[set.var[i]];
-    }
-    for (Variable *var = part->vars; var < part->vars + part->count; var++) {
+        Variable *var = &part->vars[i];
+        *var = model->vars[set.var[i]];
         var->cim = restrict_rule(&var->cim, part, set, held);
         var->initial = restrict_rule(&var->initial, part, set, held);
     }

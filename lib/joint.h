@@ -20,6 +20,8 @@ typedef struct {
 } VarSet;
 
 double joint_size(const Model *model);
+/* The off-diagonal entries of the joint generator that are not zero. */
+double joint_moves(const Model *model);
 void joint_decode(const Model *model, size_t index, int *state);
 void joint_next(const Model *model, int *state);
 
@@ -29,6 +31,8 @@ void joint_next(const Model *model, int *state);
 VarSet joint_ancestors(const Model *model, VarSet seeds, const int *held, bool *seen);
 /* Where v stands in a set that is in declared order, or -1. */
 int joint_position(VarSet set, int v);
+/* A model with just the names and states of these variables. */
+Model *joint_shape(const Model *model, VarSet set);
 /* The network of a set from joint_ancestors. It shares states and rates with the model. */
 Model *joint_part(const Model *model, VarSet set, const int *held);
 

@@ -50,6 +50,15 @@ static inline Wide wide_add(Wide a, Wide b)
     return large.e - small.e > 1 ? large : wide_make(large.m + small.m * 0x1p-512, large.e);
 }
 
+/* For a finite x. Past 1e17 or so the exponent alone carries the value. */
+static inline Wide wide_exp(double x)
+{
+    if (fabs(x) < 700)
+        return wide(exp(x));
+    double units = x / WIDE_LOG_UNIT, e = round(units);
+    return wide_make(exp2(512 * (units - e)), e);
+}
+
 static inline double wide_log(Wide a)
 {
     return log(a.m) + a.e * WIDE_LOG_UNIT;

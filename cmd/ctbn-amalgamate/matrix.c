@@ -44,7 +44,7 @@ static Matrix prepare(const Model *model, double max_states)
     if (states > max_states)
         fail("%d variables have %.3g joint states, past the limit of %.0f: use --keep, or give the "
              "model to ctbn-expm or ctbn-sample", model->count, states, max_states);
-    Matrix matrix = {model, (size_t)states, .widest = 1, .entries = states,
+    Matrix matrix = {model, (size_t)states, .widest = 1, .entries = states + joint_moves(model),
                      .stride = NEW(size_t, (size_t)model->count),
                      .rates = NEW(Digits *, (size_t)model->count)};
     size_t stride = 1;
@@ -57,10 +57,6 @@ static Matrix prepare(const Model *model, double max_states)
         matrix.rates[v] = NEW(Digits, (size_t)var->move_count);
         for (int m = 0; m < var->move_count; m++)
             matrix.rates[v][m] = digits_of(var->moves[m].rate);
-        for (int config = 0; config < var->cim.configs; config++) {
-            int row = var->cim.block[config] * size;
-            matrix.entries += states / var->cim.configs / size * (var->first[row + size] - var->first[row]);
-        }
     }
     report_note("%zu states, %.0f entries", matrix.states, matrix.entries);
     return matrix;

@@ -1,0 +1,29 @@
+/* Weights over joint states, carried forward or backward through evidence. Each has its own
+ * exponent, so a state that the evidence all but rules out is still there if later evidence
+ * needs it. */
+#ifndef MESSAGE_H
+#define MESSAGE_H
+
+#include "evidence.h"
+#include "propagator.h"
+#include "wide.h"
+
+typedef struct {
+    Wide *weight;
+    Wide doubt; /* bounds what underflow has taken from any one weight, or from all together */
+} Message;
+
+Message message_new(size_t n);
+void message_copy(Message *to, const Message *from, size_t n);
+/* Writes the weights as doubles, the largest being 1, and returns the unit: 0 if all are. */
+Wide message_flatten(const Wide *weight, size_t n, double *out);
+
+/* Clears the bytes of the joint states in which variable v is outside the set. */
+void states_restrict(const Model *model, int v, StateSet set, char *alive);
+void message_observe(Message *m, const Operator *op, Direction direction, const Observation *seen);
+/* In doubles, which is fast but may add to the doubt. Returns false where it is of no use. */
+bool message_advance(Message *m, Propagator *p, Direction direction, double time);
+/* rescue.c: the same in wide numbers throughout. */
+void message_advance_widely(Message *m, const Chain *chain, Direction direction, double time);
+
+#endif

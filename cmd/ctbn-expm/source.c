@@ -1,0 +1,68 @@
+#include "source.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "alloc.h"
+#include "generator.h"
+#include "grid.h"
+#include "number.h"
+#include "pattern.h"
+
+/* One variable, `state`, whose states are 1..n unless named. */
+static Model *plain_model(size_t n, Names names)
+{
+    Model *model = NEW(Model, 1);
+    model_add_variable(model, "state");
+    for (size_t i = (size_t)names.count; i < n; i++) {
+        char digits[NUMBER_ROOM];
+        names_intern_bytes(&names, digits, (size_t)(number_write_integer(digits, i + 1) - digits));
+    }
+    model->vars->states = names;
+    return model;
+}
+
+static Source read_square(Input *input)
+{
+    Grid grid = grid_read(input, GRID_SQUARE);
+    Generator g = generator_new(grid.file, (double)grid.rows, 0);
+    for (size_t i = 0; i < grid.rows; i++)
+        for (size_t j = 0; j < grid.rows; j++) {
+            double value = grid.values[i * grid.rows + j];
+            if (!isnan(value))
+                generator_add(&g, grid.line[i], i, j, value);
+            else if (i != j)
+                fail_at((Place){grid.file, grid.line[i]}, "the rate in column %zu is missing", j + 1);
+        }
+    free(grid.values);
+    return (Source){plain_model(grid.rows, grid.names), generator_finish(&g)};
+}
+
+static bool starts_with(const char *text, size_t length, const char *pattern)
+{
+    return pattern_match(pattern_anchored(pattern), text, length) >= 0;
+}
+
+Source source_read(Input *input, List defines)
+{
+    size_t length;
+    const char *text = input_peek(input, 1 << 16, &length);
+    bool market = starts_with(text, length, "\\s*+%");
+    /* A model has a keyword at the start of some line, or so far only comments. */
+    if (!market && starts_with(text, length, "(?i)(?:\\s++|#[^\\r\\n]*+)*+\\z|(?:[^\\r\\n]*+[\\r\\n]++)*?"
+                                             "\\h*+(?:param|variable|cim|initial)\\h++[^-\\d\\s.]"
+                                             "|(?:\\s++|#[^\\r\\n]*+)*+(?:variable|cim)\\h"))
+        return (Source){model_parse(input, defines, true)};
+    if (defines.count)
+        fail_usage("-D sets the parameters of a model, but %s is a matrix", input->place.file);
+    if (starts_with(text, length, "(?i)\"?(?:IdSample|time|record)\"?[,;\\t][^\\r\\n]*?"
+                                  "\\b(?:var|probability|duration|loglik)\\b"))
+        fail_at((Place){input->place.file, 1}, "this is a table of trajectories, evidence or results; "
+                "expected a model or a matrix (trajectories go to ctbn-posterior)");
+    if (!market)
+        return read_square(input);
+    Source source = market_read(input);
+    if (!source.model)
+        source.model = plain_model(source.matrix.n, (Names){0});
+    return source;
+}
