@@ -13,4 +13,12 @@ typedef struct {
 
 Alias *alias_build(const double *weights, size_t count);
 
+/* For u strictly between 0 and 1. */
+static inline size_t alias_pick(const Alias *slots, size_t count, double u)
+{
+    double x = u * (double)(int)count;
+    uint32_t slot = (uint32_t)(int)x, other = slots[slot].other;
+    return slot ^ ((slot ^ other) & -(uint32_t)(x - (int)x >= slots[slot].cut));
+}
+
 #endif

@@ -15,7 +15,7 @@ typedef struct {
 struct Bands {
     size_t n, block, blocks, per_tile, slices; /* a tile is several blocks, or a slice of one */
     size_t count, *first;
-    Band *band;
+    Band *band; /* each block's list ends with an empty one */
     /* While building. */
     double bands_left, bytes_left;
     size_t closed_count;
@@ -103,8 +103,9 @@ void bands_use(Bands *b, Range run)
 
 bool bands_end_block(Bands *b)
 {
+    PUSH(b->band, b->count, (Band){0});
     b->first[++b->blocks] = b->count;
-    b->bands_left -= (double)(b->count - b->first[b->blocks - 1]);
+    b->bands_left -= (double)(b->count - b->first[b->blocks - 1] - 1);
     return b->bands_left >= 0 && b->bytes_left >= 0;
 }
 
@@ -147,12 +148,12 @@ size_t bands_tiles(const Bands *b)
     return ((b->blocks - 1) / b->per_tile + 1) * b->slices;
 }
 
-VECTORISED static void multiply_block(const Band *first, const Band *end, Range lanes,
+VECTORISED static void multiply_block(const Band *first, Range lanes,
                                       const double *restrict x, double *restrict y)
 {
     for (size_t lane = lanes.from; lane < lanes.to; lane += BANDS_LANES) {
         double sum[BANDS_LANES] = {0};
-        for (const Band *band = first; band < end; band++) {
+        for (const Band *band = first; band->pattern; band++) {
             const double *pattern = band->pattern + (lane & band->mask);
             const double *from = x + band->offset + lane;
 #pragma GCC unroll 32
@@ -175,7 +176,7 @@ Range bands_multiply(const Bands *b, size_t tile, const double *x, double *y)
     for (size_t block = first; block < MIN(first + b->per_tile, b->blocks); block++) {
         size_t base = block * b->block;
         Range lanes = {lane, MIN(lane + TILE, MIN(b->block, b->n - base))};
-        multiply_block(b->band + b->first[block], b->band + b->first[block + 1], lanes, x + base,
+        multiply_block(b->band + b->first[block], lanes, x + base,
                        y + base);
         range.to = base + lanes.to;
     }
