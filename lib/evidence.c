@@ -63,7 +63,7 @@ static StateSet parse_set(Reader *r, Place place, int v, const char *text)
 static void read_edges(Reader *r, Table *table)
 {
     int id = -1, until = -1, var = -1, state = -1;
-    while (table_next(table)) {
+    for (bool more = true; more; more = table_next(table)) {
         Place place = table->rows->place;
         if (table->fresh) {
             if (table_column(table, "probability") >= 0)
@@ -90,8 +90,6 @@ static void read_edges(Reader *r, Table *table)
         if (edge.kind == OPENS)
             PUSH(r->edges, r->count, (Edge){edge.subject, edge.var, close, CLOSES, edge.line, edge.set});
     }
-    if (!r->count)
-        fail_at(table->header_place, "there are no observations under the header");
 }
 
 static int compare_edges(const void *a, const void *b)

@@ -146,6 +146,8 @@ Table *table_open(Input *input, const char *expected)
     table->rows = rows_open(input, header.separator, true);
     rows_next(table->rows);
     take_header(table);
+    if (!table_next(table))
+        fail_at(table->header_place, "there are no rows under the header");
     return table;
 }
 

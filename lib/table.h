@@ -15,7 +15,8 @@ typedef struct {
     int shift; /* 1 where the rows start with a name that the header has no field for */
 } Table;
 
-/* `expected` describes the table, for the message if no header is found. */
+/* Stops at the first row, which must exist. `expected` describes the table, for the message if no
+ * header is found. */
 Table *table_open(Input *input, const char *expected);
 bool table_next(Table *table);
 void table_close(Table *table);

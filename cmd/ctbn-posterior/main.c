@@ -10,8 +10,6 @@
 static void read_file(Study *study, TrajectoryReader *reader, const char *path)
 {
     Table *table = table_open(input_open(path), TRAJECTORY_TABLE ", or totals");
-    if (!table_next(table))
-        fail_at(table->header_place, "there are no rows under the header");
     while (merge_is_totals(table) ? merge_totals(study, table) : trajectory_read(reader, table))
         continue;
     table_close(table);

@@ -1,0 +1,52 @@
+/* ctbn-dot: a model's graph, for Graphviz. */
+#include <string.h>
+
+#include "model.h"
+
+/* Graphviz expands backslashes and entities in what it shows. */
+static void add_string(Text *out, const char *name, bool as_label)
+{
+    text_add(out, "\"");
+    for (const char *c = name; *c; c++) {
+        text_add(out, *c == '"' || *c == '\\' ? "\\" : "");
+        text_append(out, c, 1);
+        text_add(out, *c == '&' && as_label ? "amp;" : "");
+    }
+    text_add(out, "\"");
+}
+
+static void add_node(Text *out, const char *name)
+{
+    add_string(out, name, false);
+    if (strpbrk(name, "&%")) { /* a name that starts with % is taken for an internal one */
+        text_add(out, " [label=");
+        add_string(out, name, true);
+        text_add(out, "]");
+    }
+    text_add(out, ";\n");
+}
+
+int main(int argc, char **argv)
+{
+    List defines = {0};
+    const Option options[] = {OPTION_DEFINE(&defines), {0}};
+    const Tool tool = {"ctbn-dot", "[MODEL]", "Write the graph of a model, for Graphviz.",
+                       "ctbn-dot drug.ctbn | dot -Tsvg >drug.svg", 1, options};
+    const char *path = options_parse(&tool, argc, argv).item[0];
+
+    const Model *model = model_read(path, defines);
+    Text out = {0};
+    text_add(&out, "digraph ctbn {\n");
+    for (int v = 0; v < model->count; v++)
+        add_node(&out, model->vars[v].name);
+    for (const Variable *var = model->vars; var < model->vars + model->count; var++)
+        for (int i = 0; i < var->cim.parents; i++) {
+            add_string(&out, model->vars[var->cim.parent[i]].name, false);
+            text_add(&out, " -> ");
+            add_string(&out, var->name, false);
+            text_add(&out, ";\n");
+        }
+    text_add(&out, "}\n");
+    text_flush(&out);
+    return 0;
+}

@@ -1,0 +1,142 @@
+#include "history.h"
+
+#include <math.h>
+
+#include "alloc.h"
+#include "trajectory.h"
+
+typedef struct {
+    size_t first;
+    double logweight, weight;
+} Stretch;
+
+typedef struct {
+    History history;
+    size_t stretch_count;
+    Stretch *stretches; /* one for each trajectory */
+    size_t *pending;    /* by variable: the change whose state the next stay will tell */
+    double now;
+} Collector;
+
+static void open_change(Collector *c, int var, double count)
+{
+    c->pending[var] = c->history.count;
+    PUSH(c->history.changes, c->history.count, (Change){0, count, var, -1});
+}
+
+static void begin(void *context, double start, double logweight)
+{
+    Collector *c = context;
+    if (!c->pending)
+        c->pending = NEW(size_t, (size_t)c->history.model->count);
+    PUSH(c->stretches, c->stretch_count, (Stretch){c->history.count, logweight});
+    c->now = start;
+    for (int v = 0; v < c->history.model->count; v++)
+        open_change(c, v, 0);
+}
+
+static void add_stays(void *context, const Stay *stays, size_t count)
+{
+    Collector *c = context;
+    for (const Stay *stay = stays; stay < stays + count; stay++) {
+        c->history.changes[c->pending[stay->var]].state = stay->state;
+        c->history.changes[c->history.count - 1].dwell = stay->until - c->now;
+        c->now = stay->until;
+        open_change(c, stay->var, 1);
+    }
+}
+
+static void end(void *context, double time)
+{
+    (void)context, (void)time;
+}
+
+/* Turns the logweights into weights that sum to the effective number of trajectories, so that
+ * uneven weights do not pass for more evidence than they are. */
+static void normalise_weights(Collector *c)
+{
+    double top = -INFINITY, sum = 0, squares = 0;
+    Stretch *first = c->stretches, *last = first + c->stretch_count;
+    for (const Stretch *s = first; s < last; s++)
+        top = fmax(top, s->logweight);
+    for (Stretch *s = first; s < last; s++) {
+        s->weight = exp(s->logweight - top);
+        sum += s->weight;
+        squares += s->weight * s->weight;
+    }
+    trajectory_check_weights((double)c->stretch_count, sum, squares);
+    for (Stretch *s = first; s < last; s++)
+        s->weight *= sum / squares;
+}
+
+/* Renumbers variables and states in natural order. */
+static void sort_names(History *h)
+{
+    const Model *old = h->model;
+    Model *sorted = h->model = NEW(Model, 1);
+    int *order = names_natural_order(&old->names), *var = NEW(int, (size_t)old->count);
+    int **state = NEW(int *, (size_t)old->count);
+    for (int i = 0; i < old->count; i++) {
+        const Names *states = &old->vars[order[i]].states;
+        int *state_order = names_natural_order(states);
+        var[order[i]] = model_add_variable(sorted, old->vars[order[i]].name);
+        state[order[i]] = NEW(int, (size_t)states->count);
+        for (int s = 0; s < states->count; s++)
+            state[order[i]][state_order[s]] = names_intern(&sorted->vars[i].states, states->name[state_order[s]]);
+        free(state_order);
+    }
+    for (Change *c = h->changes; c < h->changes + h->count; c++)
+        *c = (Change){c->dwell, c->count, var[c->var], c->state < 0 ? -1 : state[c->var][c->state]};
+    for (int i = 0; i < old->count; i++)
+        free(state[i]);
+    free(state);
+    free(var);
+    free(order);
+}
+
+/* Applies the weights, and drops closing rows and openings that change nothing. */
+static void tidy(Collector *c)
+{
+    History *h = &c->history;
+    size_t vars = (size_t)h->model->count, kept = 0;
+    int *state = NEW(int, vars);
+    h->opening = NEW(double *, vars);
+    for (size_t v = 0; v < vars; v++)
+        h->opening[v] = NEW(double, (size_t)h->model->vars[v].states.count);
+    for (size_t s = 0, i = 0; s < c->stretch_count; s++)
+        for (; i < (s + 1 < c->stretch_count ? c->stretches[s + 1].first : h->count); i++) {
+            Change change = h->changes[i];
+            double weight = c->stretches[s].weight;
+            if (change.count == 0)
+                h->opening[change.var][change.state] += weight;
+            if (kept && (change.state < 0 || change.state == state[change.var])) {
+                h->changes[kept - 1].dwell += weight * change.dwell;
+                continue;
+            }
+            state[change.var] = change.state;
+            h->changes[kept++] = (Change){weight * change.dwell, weight * change.count, change.var, change.state};
+        }
+    h->count = kept;
+    free(state);
+}
+
+History history_read(Model *model, List files, bool entered)
+{
+    Collector c = {.history.model = model};
+    bool declared = model->count > 0;
+    TrajectoryReader *reader = trajectory_reader(model, entered, (TrajectorySink){begin, add_stays, end, &c});
+    for (int i = 0; i < files.count; i++) {
+        Table *table = table_open(input_open(files.item[i]), TRAJECTORY_TABLE);
+        while (trajectory_read(reader, table))
+            continue;
+        table_close(table);
+    }
+    if (!declared)
+        sort_names(&c.history);
+    normalise_weights(&c);
+    tidy(&c);
+    report_note("%zu trajectories, %zu changes", c.stretch_count, c.history.count);
+    free(c.stretches);
+    free(c.pending);
+    return c.history;
+}

@@ -1,0 +1,26 @@
+/* All trajectories as one list of changes, with the weights folded in. */
+#ifndef HISTORY_H
+#define HISTORY_H
+
+#include "model.h"
+
+/* From all variables in state 0: `var` takes `state`, then nothing changes for a while. */
+typedef struct {
+    double dwell; /* that while, times the trajectory's weight */
+    double count; /* the weight if this is an event; 0 if it only sets the scene */
+    int var, state;
+} Change;
+
+typedef struct {
+    Model *model;
+    size_t count;
+    Change *changes;
+    double **opening; /* by variable and state: the weight of the trajectories that start there */
+} History;
+
+/* With no variables in `model`, they are taken from the data, in natural order. */
+History history_read(Model *model, List files, bool entered);
+/* condense.c: the same statistics in fewer changes, where joint states often recur. */
+void history_condense(History *history);
+
+#endif

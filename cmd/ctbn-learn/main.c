@@ -1,0 +1,46 @@
+/* ctbn-learn: a model from trajectories. */
+#include <limits.h>
+
+#include "alloc.h"
+#include "fit.h"
+#include "search.h"
+#include "trajectory.h"
+
+int main(int argc, char **argv)
+{
+    const char *structure = NULL;
+    int64_t max_parents = 4;
+    List defines = {0};
+    bool stats = false, entered = false;
+    const Option options[] = {
+        {0, "structure", "MODEL", "keep this model's graph, and fit only the rates", option_text, &structure},
+        {0, "max-parents", "K", "most parents that the search gives a variable (default: 4)",
+         option_count, &max_parents},
+        {0, "stats", NULL, "write counts and durations in place of the model", option_flag, &stats},
+        OPTION_ENTERED(&entered),
+        OPTION_DEFINE(&defines),
+        {0},
+    };
+    const Tool tool = {"ctbn-learn", "[options] [FILE...]", "Learn a model from trajectories.",
+                       "ctbn-sample -n 20 weather.ctbn | ctbn-learn", INT_MAX, options};
+    List files = options_parse(&tool, argc, argv);
+    if (defines.count && !structure)
+        fail_usage("-D goes with --structure");
+
+    History history = history_read(structure ? model_read(structure, defines) : NEW(Model, 1), files, entered);
+    history_condense(&history);
+    const Moves *moves = moves_find(&history);
+    if (!structure)
+        search_structure(&history, moves, (int)MIN(max_parents, 64));
+    double **statistics = fit_statistics(&history, moves);
+
+    Text out = {0};
+    if (stats) {
+        fit_write_statistics(&out, history.model, moves, statistics);
+    } else {
+        fit_model(&history, moves, statistics);
+        model_write(&out, history.model, true);
+    }
+    text_flush(&out);
+    return 0;
+}

@@ -1,0 +1,17 @@
+/* The Bayesian score of Nodelman, Shelton and Koller (2003) for one variable's parents. */
+#ifndef SCORE_H
+#define SCORE_H
+
+#include "joint.h"
+#include "moves.h"
+
+typedef struct {
+    double own;  /* of the parents as they are */
+    double best; /* with the best further parent; -inf if there is none */
+    int further;
+} Scores;
+
+/* Tries every further parent in one pass over the history. */
+Scores score_family(const History *history, const Moves *moves, int child, VarSet parents);
+
+#endif

@@ -1,0 +1,83 @@
+/* Hill climbing: add a parent while that helps; then try to drop or exchange one; then, if it is
+ * affordable, to add two at once, which finds parents that tell nothing alone. */
+#include "search.h"
+
+#include <math.h>
+
+#include "alloc.h"
+#include "score.h"
+
+#define PAIR_BUDGET 2e8 /* changes read, over all variables, for one round of pairs */
+#define GAIN 1e-6
+
+typedef struct {
+    const History *history;
+    const Moves *moves;
+    int child, max_parents;
+    VarSet parents;
+    double score;
+    Names tried;
+} Climb;
+
+/* The set with v, or without it if it is there; v = -1 copies it. */
+static VarSet toggled(VarSet set, int v)
+{
+    VarSet result = {0, NEW(int, (size_t)set.count + 1)};
+    for (int i = 0; i < set.count; i++)
+        if (set.var[i] != v)
+            result.var[result.count++] = set.var[i];
+    if (v >= 0 && result.count == set.count)
+        result.var[result.count++] = v;
+    qsort(result.var, (size_t)result.count, sizeof(int), compare_ints);
+    return result;
+}
+
+/* Moves to a set, or to it and one more, if that is better. Frees the set. */
+static bool try_from(Climb *c, VarSet set)
+{
+    int known = c->tried.count;
+    bool better = false;
+    if (names_intern_bytes(&c->tried, set.var, (size_t)set.count * sizeof(int)) == known) {
+        Scores s = score_family(c->history, c->moves, c->child, set);
+        bool extend = set.count < c->max_parents && s.best > s.own + GAIN;
+        better = (extend ? s.best : s.own) > c->score + GAIN;
+        if (better) {
+            free(c->parents.var);
+            c->parents = toggled(set, extend ? s.further : -1);
+            c->score = extend ? s.best : s.own;
+        }
+    }
+    free(set.var);
+    return better;
+}
+
+static bool improve(Climb *c)
+{
+    int vars = c->history->model->count;
+    if (c->parents.count < c->max_parents && try_from(c, toggled(c->parents, -1)))
+        return true;
+    for (int i = 0; i < c->parents.count; i++)
+        if (try_from(c, toggled(c->parents, c->parents.var[i])))
+            return true;
+    if (c->parents.count + 2 > c->max_parents || (double)c->history->count * vars * vars > PAIR_BUDGET)
+        return false;
+    for (int v = 0; v < vars; v++)
+        if (v != c->child && joint_position(c->parents, v) < 0 && try_from(c, toggled(c->parents, v)))
+            return true;
+    return false;
+}
+
+void search_structure(const History *history, const Moves *moves, int max_parents)
+{
+    Model *model = history->model;
+#pragma omp parallel for schedule(dynamic)
+    for (int v = 0; v < model->count; v++) {
+        Climb c = {history, moves, v, max_parents, {0, NEW(int, 1)}, -INFINITY};
+        while (moves[v].count && improve(&c))
+            continue;
+        model->vars[v].cim = rule_make(model, c.parents.var, c.parents.count);
+        free(c.parents.var);
+        names_free(&c.tried);
+        report_progress("variables", v, model->count);
+    }
+}
