@@ -78,11 +78,11 @@ static void read_edges(Reader *r, Table *table)
         const char *end = until < 0 ? "" : table->field[until].text;
         if (!*subject)
             fail_at(place, "the IdSample is missing");
-        Edge edge = {names_intern(&r->ids, subject), .time = table_time(table, table->time_column),
+        Edge edge = {names_intern(&r->ids, subject), .time = table_time(table),
                      .line = place.line};
         edge.var = model_find(r->model, place, table->field[var].text);
         edge.set = parse_set(r, place, edge.var, table->field[state].text);
-        double close = *end && strcmp(end, "NA") != 0 ? table_time(table, until) : edge.time;
+        double close = *end && strcmp(end, "NA") != 0 ? table_read_time(table, until) : edge.time;
         if (close < edge.time)
             fail_at(place, "until (%.15g) is before time (%.15g)", close, edge.time);
         edge.kind = close > edge.time ? OPENS : INSTANT;

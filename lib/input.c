@@ -18,7 +18,7 @@ static void fill(Input *input)
         memmove(buffer->data, buffer->data + input->start, buffer->length);
         input->start = 0;
     }
-    ssize_t got = read(input->fd, text_reserve(buffer, READ_SIZE), READ_SIZE);
+    ssize_t got = read(input->fd, text_reserve(buffer, READ_SIZE + INPUT_PADDING), READ_SIZE);
     if (got < 0 && errno != EINTR)
         fail_at((Place){input->place.file, 0}, "%s", strerror(errno));
     if (got == 0) {
@@ -105,6 +105,7 @@ Input *input_from_text(const char *name, const char *text, size_t length)
 {
     Input *input = NEW(Input, 1);
     *input = (Input){.place.file = name, .fd = -1};
+    text_reserve(&input->buffer, length + INPUT_PADDING);
     text_append(&input->buffer, text, length);
     return begin(input);
 }

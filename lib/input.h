@@ -7,7 +7,8 @@
 #include "report.h"
 #include "text.h"
 
-enum { INPUT_MAX_LINE = 64 << 20 };
+/* INPUT_PADDING bytes past the end of what is held may be read. */
+enum { INPUT_MAX_LINE = 64 << 20, INPUT_PADDING = 16 };
 
 typedef struct {
     Place place; /* of the line last taken */

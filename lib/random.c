@@ -1,6 +1,6 @@
 #include "random.h"
 
-#include <Random123/philox.h>
+#include <Random123/threefry.h>
 #include <math.h>
 #include <string.h>
 
@@ -14,9 +14,16 @@ static inline double from_bits(uint64_t bits)
 }
 
 /* The middle of one of 2^52 equal parts of (0, 1). */
-static inline double to_uniform(uint32_t high, uint32_t low)
+static inline double to_uniform(uint64_t bits)
 {
-    return from_bits(0x3ff0000000000000 | (uint64_t)high << 20 | low >> 12) - (1 - 0x1p-53);
+    return from_bits(0x3ff0000000000000 | bits >> 12) - (1 - 0x1p-53);
+}
+
+__attribute__((always_inline)) static inline void draw_four(threefry4x64_key_t key, uint64_t counter, double *out, size_t stride)
+{
+    threefry4x64_ctr_t input = {{counter, 0, 0, 0}}, bits = threefry4x64(input, key);
+    for (size_t i = 0; i < 4; i++)
+        out[i * stride] = to_uniform(bits.v[i]);
 }
 
 void random_start(Random *random, uint64_t seed, uint64_t stream)
@@ -29,17 +36,13 @@ void random_start(Random *random, uint64_t seed, uint64_t stream)
 
 VECTORISED static void fill(Random *random, double *restrict out, size_t count)
 {
-    enum { LANES = RANDOM_BATCH / 2 };
-    philox4x32_key_t key = {{(uint32_t)random->seed, (uint32_t)(random->seed >> 32)}};
-    uint32_t stream_low = (uint32_t)random->stream, stream_high = (uint32_t)(random->stream >> 32);
-    for (; count; count -= RANDOM_BATCH, out += RANDOM_BATCH, random->counter += LANES) {
-        uint32_t low = (uint32_t)random->counter, high = (uint32_t)(random->counter >> 32);
-        for (int i = 0; i < LANES; i++) {
-            philox4x32_ctr_t counter = {{low + (uint32_t)i, high, stream_low, stream_high}};
-            philox4x32_ctr_t bits = philox4x32(counter, key);
-            out[i] = to_uniform(bits.v[0], bits.v[1]);
-            out[LANES + i] = to_uniform(bits.v[2], bits.v[3]);
-        }
+    enum { LANES = RANDOM_BATCH / 4 };
+    threefry4x64_key_t key = {{random->seed, random->stream, 0, 0}};
+    for (uint64_t first = random->counter; count; count -= RANDOM_BATCH, out += RANDOM_BATCH) {
+#pragma omp simd
+        for (uint64_t i = 0; i < LANES; i++)
+            draw_four(key, first + i, out + i, LANES);
+        random->counter = first += LANES;
     }
 }
 

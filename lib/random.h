@@ -1,4 +1,5 @@
-/* Random streams: Philox, keyed by seed and stream number. The same bits on every machine. */
+/* Random streams: Random123's Threefry, keyed by seed and stream number. Unlike its Philox it
+ * needs no wide products, so it vectorises well. The same bits on every machine. */
 #ifndef RANDOM_H
 #define RANDOM_H
 

@@ -1,35 +1,50 @@
-/* Rows of fields, by libcsv, with their line numbers. */
+/* The rows of a delimited file, one at a time, and the numbers in them. */
 #ifndef ROWS_H
 #define ROWS_H
 
-#include <stdbool.h>
-
-#include "input.h"
-
-enum { ROWS_MAX_FIELDS = 1 << 24 };
-
-/* Terminated. Neighbours in a row are also neighbours in memory, one zero byte apart. */
-typedef struct {
-    char *text;
-    size_t length;
-} Field;
+#include "supply.h"
 
 typedef struct {
     Place place;
     int count; /* up to the last field that is not empty */
     Field *field;
-    bool unended;     /* the input stops here, without a line end */
-    bool quoted;      /* this stretch of the input uses quotes */
-    char separator;   /* a space stands for any run of spaces */
+    char separator;
     char decimal_mark; /* as first seen beyond doubt */
-    struct Parser *parser;
+    const Chunk *chunk;
+    const RowEnd *next, *end;
+    Field *next_field;
+    long lines_before; /* the chunk */
+    Supply *supply;
 } Rows;
 
-/* If `strict`, a quote that is misplaced or never closed is an error. */
+/* As chunk_split; takes over the input. */
 Rows *rows_open(Input *input, char separator, bool strict);
-/* Moves to the next row that is not empty. Its fields last until the next call. */
-bool rows_next(Rows *rows);
+bool rows_refill(Rows *rows);
 void rows_close(Rows *rows);
+
+/* Moves to the next row that is not empty. Its fields last until the next call. */
+static inline bool rows_next(Rows *rows)
+{
+    do {
+        while (rows->next == rows->end)
+            if (!rows_refill(rows))
+                return false;
+        Field *end = rows->next->end;
+        rows->field = rows->next_field;
+        rows->next_field = end;
+        while (end > rows->field && !end[-1].length)
+            end--;
+        rows->count = (int)(end - rows->field);
+        rows->place.line = rows->lines_before + rows->next++->line;
+    } while (!rows->count);
+    return true;
+}
+
+/* Whether the input stops in this row, without a line end. */
+static inline bool rows_unended(const Rows *rows)
+{
+    return rows->chunk->unended && rows->next == rows->end;
+}
 
 /* Reads a finite number, with a decimal point or comma; fails where a comma is ambiguous. */
 bool rows_try_number(Rows *rows, const char *text, double *x);

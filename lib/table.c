@@ -38,7 +38,7 @@ static int find_field(const Rows *rows, const char *name)
 
 static bool starts_like_number(const Rows *rows, int column)
 {
-    return column < rows->count && isdigit((unsigned char)rows->field[column].text[0]);
+    return column < rows->count && (unsigned)(rows->field[column].text[0] - '0') < 10;
 }
 
 /* One line on its own, split at a separator; NULL if it has no fields. */
@@ -135,6 +135,7 @@ static void take_header(Table *table)
     table->header_place = rows->place;
     table->time_column = table_require(table, "time");
     table->field = NULL;
+    table->shift = 0;
 }
 
 Table *table_open(Input *input, const char *expected)
@@ -155,9 +156,11 @@ static void fit_row(Table *table)
 {
     Rows *rows = table->rows;
     /* R's write.table numbers its rows from 1, and gives that column no name. */
-    if (table->fresh)
+    if (table->fresh) {
         table->shift = rows->count == table->width + 1 && !strcmp(rows->field[0].text, "1") &&
-                       (rows->separator != ',' || rows->quoted);
+                       (rows->separator != ',' || rows->chunk->quoted);
+        supply_expect_numbers(rows->supply, table->time_column + table->shift);
+    }
     int count = rows->count - table->shift;
     if (count > table->width)
         fail_at(rows->place, "%d fields where the header has %d%s", count, table->width,
@@ -170,10 +173,10 @@ static void fit_row(Table *table)
     }
 }
 
-bool table_next(Table *table)
+bool table_examine(Table *table)
 {
     Rows *rows = table->rows;
-    while (rows_next(rows)) {
+    do {
         if (starts_like_number(rows, table->time_column + table->shift) ||
             find_field(rows, "time") < 0) {
             table->fresh = !table->field;
@@ -181,7 +184,7 @@ bool table_next(Table *table)
             return true;
         }
         take_header(table);
-    }
+    } while (rows_next(rows));
     return false;
 }
 
@@ -216,7 +219,7 @@ int table_require(const Table *table, const char *name)
     return column;
 }
 
-double table_time(Table *table, int column)
+double table_read_time(Table *table, int column)
 {
     double time = rows_number(table->rows, table->field[column].text, "time");
     if (time < 0)

@@ -18,13 +18,41 @@ typedef struct {
 /* Stops at the first row, which must exist. `expected` describes the table, for the message if no
  * header is found. */
 Table *table_open(Input *input, const char *expected);
-bool table_next(Table *table);
 void table_close(Table *table);
 
 /* Columns are matched without regard to case, spaces and underscores; -1 if absent. */
 int table_column(const Table *table, const char *name);
 int table_require(const Table *table, const char *name);
 /* A time: finite and not negative. */
-double table_time(Table *table, int column);
+double table_read_time(Table *table, int column);
+
+/* Takes in a row that may be a header, or of another width. Returns whether a row of data follows. */
+bool table_examine(Table *table);
+
+static inline bool table_has_plain_time(const Table *table)
+{
+    const Rows *rows = table->rows;
+    return rows->chunk->number_column == table->time_column + table->shift && rows->next[-1].number > 0;
+}
+
+static inline bool table_next(Table *table)
+{
+    Rows *rows = table->rows;
+    if (!rows_next(rows))
+        return false;
+    if (!table->field || rows->count != table->width + table->shift || !table_has_plain_time(table))
+        return table_examine(table);
+    table->fresh = false;
+    table->field = rows->field + table->shift;
+    return true;
+}
+
+/* Of the time column. */
+static inline double table_time(Table *table)
+{
+    return table_has_plain_time(table) && table->rows->decimal_mark == '.'
+               ? table->rows->next[-1].number
+               : table_read_time(table, table->time_column);
+}
 
 #endif

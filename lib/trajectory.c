@@ -80,7 +80,7 @@ static Pair learn_pair(Reader *r, const char *var, const char *state)
     if (r->declared)
         return (Pair){v, model_find_state(model, place, v, state)};
     Names *states = &model->vars[v].states;
-    for (int s = 0; r->table->rows->unended && s < states->count; s++)
+    for (int s = 0; rows_unended(r->table->rows) && s < states->count; s++)
         if (!strncmp(states->name[s], state, strlen(state)) && names_find(states, state) < 0)
             fail_at(place, "the file seems cut short inside '%.80s'; if not, end its last line",
                     states->name[s]);
@@ -170,7 +170,14 @@ static void check_id_is_new(Reader *r, const char *id)
 
 static inline bool differs(const Text *text, Field field)
 {
-    return text->length != field.length || memcmp(text->data, field.text, field.length) != 0;
+    if (text->length != field.length)
+        return true;
+    if (field.length > 8)
+        return memcmp(text->data, field.text, field.length) != 0;
+    size_t same = 0;
+    while (same < field.length && text->data[same] == field.text[same])
+        same++;
+    return same < field.length;
 }
 
 static void remember(Text *text, Field field)
@@ -244,7 +251,7 @@ static void take_row(Reader *r)
 {
     Table *table = r->table;
     Field id = r->id_column < 0 ? (Field){"0", 1} : table->field[r->id_column];
-    double time = table_time(table, table->time_column);
+    double time = table_time(table);
     if (!r->open || differs(&r->id, id))
         open_trajectory(r, id, time);
     r->last_place = table->rows->place;

@@ -115,7 +115,7 @@ static inline const char *read_entry(Reader *r, const char *line)
     size_t row = r->row, column = r->column, n = r->generator.n;
     const char *p = r->array ? line : scan_index(scan_index(line, &row), &column);
     double value;
-    if (!(p = number_scan(p, &value)) || row >= n || column >= n)
+    if (!(p = number_scan_padded(p, &value)) || row >= n || column >= n)
         refuse_entry(r, line);
     p = skip_blanks(p);
     if (*p && *p != '\n' && *p != '\r')

@@ -61,7 +61,7 @@ static Block read_opening(const Reader *r)
                 text(r, PRODUCTS));
     block.trajectories = number(r, SUM);
     block.logscale = number(r, SQUARES);
-    block.latest = table_time(r->table, r->table->time_column);
+    block.latest = table_time(r->table);
     if (block.trajectories < 1)
         fail_at(block.place, "the totals count no trajectory");
     return block;
@@ -84,7 +84,7 @@ static void read_record(const Reader *r, Block *block, int first)
     Place place = r->table->rows->place;
     const char *kind = text(r, RECORD);
     double level = number(r, LEVEL);
-    Record record = {table_time(r->table, r->table->time_column), 0,
+    Record record = {table_time(r->table), 0,
                      !strcmp(kind, "weight")   ? CELL_WEIGHT
                      : !strcmp(kind, "length") ? CELL_LENGTH
                                                : CELL_FIRST_STATE,

@@ -68,34 +68,31 @@ VECTORISED static void propose(Engine *e)
 }
 
 /* With no tree the total rate is constant, and the loop need not branch on what it accepts. */
-static size_t run_pool(Engine *e, double until, Stay *restrict out, size_t room)
+__attribute__((always_inline)) static inline size_t run_pool(Engine *e, double until, Stay *restrict out, size_t room, bool watching)
 {
     const Network net = *e->net;
     int *restrict state = e->state;
     double time = e->time, mean = 1 / net.pool_rate;
     size_t count = 0;
-    int i = e->used;
-    while (count < room) {
-        if (i == ENGINE_PROPOSALS) {
+    while (count < room && time < until && !e->stopped) {
+        if (e->used == ENGINE_PROPOSALS)
             propose(e);
-            i = 0;
+        size_t i = e->used, end = MIN(ENGINE_PROPOSALS, i + (room - count));
+        while (i < end && (time += mean * e->wait[i++]) < until) {
+            int v = e->var[i - 1], from = state[v];
+            double height = e->height[i - 1];
+            const Row *row = network_row(&net, state, v);
+            int kept = height < row->exit;
+            out[count] = (Stay){time, v, from};
+            state[v] = from ^ ((from ^ network_move(&net, row, height)) & -kept);
+            count += (size_t)kept;
+            if (watching && (kept & net.nodes[v].watched)) {
+                e->stopped = true;
+                break;
+            }
         }
-        int v = e->var[i], from = state[v];
-        double height = e->height[i];
-        time += mean * e->wait[i++];
-        if (time >= until)
-            break;
-        const Row *row = network_row(&net, state, v);
-        int kept = height < row->exit;
-        out[count] = (Stay){time, v, from};
-        state[v] = from ^ ((from ^ network_move(&net, row, height)) & -kept);
-        count += (size_t)kept;
-        if (kept & net.nodes[v].watched) {
-            e->stopped = true;
-            break;
-        }
+        e->used = i;
     }
-    e->used = i;
     e->time = MIN(time, until);
     return count;
 }
@@ -175,6 +172,7 @@ static size_t run_both(Engine *e, double until, Stay *restrict out, size_t room)
 size_t engine_run(Engine *e, double until, Stay *out, size_t room)
 {
     e->stopped = false;
-    bool pool_only = e->net->pooled && !e->net->leaf_count;
-    return pool_only ? run_pool(e, until, out, room) : run_both(e, until, out, room);
+    if (!e->net->pooled || e->net->leaf_count)
+        return run_both(e, until, out, room);
+    return e->net->watching ? run_pool(e, until, out, room, true) : run_pool(e, until, out, room, false);
 }

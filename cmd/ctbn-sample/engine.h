@@ -15,7 +15,7 @@ typedef struct {
     double time;
     bool stopped; /* the last run ended on a move of a watched variable */
     /* Proposals from the pool do not depend on the state, so they are drawn ahead. */
-    int used;
+    size_t used;
     int var[ENGINE_PROPOSALS];
     double height[ENGINE_PROPOSALS]; /* uniform below the variable's greatest rate */
     double wait[ENGINE_PROPOSALS];

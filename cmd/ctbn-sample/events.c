@@ -57,12 +57,16 @@ static void write_some(EventWriter *w, const Stay *stays, size_t count)
     const Suffixes s = *w->suffixes;
     Text *out = &w->task->out;
     char *p = text_reserve(out, count * (s.longest + 192));
-    double zone = 0;
+    double zone = 0, times[ROWS_AT_ONCE];
+    Decimal decimals[ROWS_AT_ONCE + 1];
+    for (size_t i = 0; i < count; i++)
+        times[i] = stays[i].until;
+    number_round(decimals, times, count);
     for (const Stay *stay = stays; stay < stays + count; stay++) {
         p = copy(p, w->prefix, w->prefix_length);
         if (stay->until >= zone)
             zone = next_exact_zone(w, stay->until);
-        p = stay->until < zone ? number_write(p, stay->until) : number_write_exact(p, stay->until);
+        p = stay->until < zone ? number_put(p, &decimals[stay - stays], 15) : number_write_exact(p, stay->until);
         const size_t *start = s.start + s.first_state[stay->var] + stay->state;
         p = copy(p, s.text.data + start[0], start[1] - start[0]);
         p = copy(p, w->ending, w->ending_length);

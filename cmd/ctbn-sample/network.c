@@ -154,6 +154,7 @@ Network *network_build(const Model *model, const bool *steered)
 {
     Network *net = NEW(Network, 1);
     net->model = model;
+    net->watching = steered != NULL;
     net->nodes = NEW(Node, (size_t)model->count + 1);
     add_nodes(net);
     assign_variables(net, steered);

@@ -38,6 +38,7 @@ typedef struct {
     int *others; /* pairs of parent and stride; each list ends with -1 */
     Row *rows;
     Move *sums; /* moves with their rates added up along the row */
+    bool watching; /* any variable */
     int pooled;
     double pool_rate;
     Slot *slots;
@@ -54,7 +55,7 @@ static inline const Row *network_row(const Network *net, const int *state, int v
 {
     const Node *node = &net->nodes[v];
     int config = node->stride[0] * state[node->parent[0]] + node->stride[1] * state[node->parent[1]];
-    if (node->more)
+    if (__builtin_expect(node->more, 0))
         for (const int *other = net->others + node->more; *other >= 0; other += 2)
             config += other[1] * state[other[0]];
     return &net->rows[net->first_row[node->table + config] + state[v]];
@@ -63,7 +64,7 @@ static inline const Row *network_row(const Network *net, const int *state, int v
 /* The move whose share of the row holds u, for u below the row's exit rate. */
 static inline int network_move(const Network *net, const Row *row, double u)
 {
-    if (row->count <= 2)
+    if (__builtin_expect(row->count <= 2, 1))
         return row->to[u >= row->cut];
     const Move *move = net->sums + row->first;
     for (int left = row->count; left > 1; left -= left / 2)

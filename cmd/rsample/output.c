@@ -32,14 +32,13 @@ static void add_curves(Text *out, const Sampler *s, double x)
 typedef struct {
     const Sampler *sampler;
     Request request;
-    char *(*write)(char *out, double x);
+    bool all_digits;
     uint64_t proposed, accepted; /* by the tasks that are done */
 } Run;
 
 static void add_trace(Text *out, const Run *run, const Batch *batch, size_t i)
 {
-    char digits[NUMBER_ROOM];
-    text_append(out, digits, (size_t)(run->write(digits, batch->x[i]) - digits));
+    (run->all_digits ? text_add_exact : text_add_number)(out, batch->x[i]);
     text_add(out, ",");
     add_height(out, sampler_envelope(run->sampler, batch->x[i]) + log(batch->level[i]));
     text_add(out, ",");
@@ -50,8 +49,10 @@ static void add_trace(Text *out, const Run *run, const Batch *batch, size_t i)
 static void add_draws(Text *out, const Run *run, const double *x, size_t count)
 {
     char *p = text_reserve(out, (count + 1) * NUMBER_ROOM);
+    Decimal decimals[BATCH + 1];
+    number_round(decimals, x, count);
     for (size_t i = 0; i < count; i++) {
-        p = run->write(p, x[i]);
+        p = run->all_digits ? number_write_exact(p, x[i]) : number_put(p, &decimals[i], 15);
         *p++ = '\n';
     }
     out->length = (size_t)(p - out->data);
@@ -122,7 +123,7 @@ void output_draws(const Sampler *s, Request request)
         (acceptance < 1e-6 || (acceptance < 1e-3 && (double)request.count > 1e11 * acceptance)))
         fail("acceptance is hopeless: %.2g of the proposals would be kept; use a proposal or --bound "
              "nearer the target, or --proposal auto", acceptance);
-    Run run = {s, request, needs_all_digits(&s->envelope) ? number_write_exact : number_write};
+    Run run = {s, request, needs_all_digits(&s->envelope)};
     ordered_run(UINT64_MAX / 2, work, &run);
     report_note("%.0f proposals, %.0f accepted; expected acceptance %.6g", (double)run.proposed,
                 (double)run.accepted, acceptance);

@@ -1,0 +1,152 @@
+#include "chunk.h"
+
+#include <csv.h>
+#include <math.h>
+#include <string.h>
+
+#include "alloc.h"
+#include "number.h"
+
+enum { CHUNK_BYTES = 1 << 16, MAX_FIELDS = 1 << 24 };
+
+typedef struct {
+    char *cursor; /* fields are written over the part of the text that libcsv has passed */
+    Field *field, *row_start;
+    RowEnd *row;
+    long line; /* lines finished so far */
+    bool careful, after_return;
+    bool ends_field[256];
+} Splitter;
+
+static inline void keep_field(Splitter *s, size_t length, size_t step)
+{
+    char *text = s->cursor;
+    *s->field++ = (Field){text, length};
+    s->cursor += step;
+    text[length] = 0;
+}
+
+/* Without quotes a field is already in place, unless libcsv has trimmed blanks from it. */
+static void take_field(void *data, size_t length, void *splitter)
+{
+    Splitter *s = splitter;
+    size_t raw = length;
+    while (!s->ends_field[(unsigned char)s->cursor[raw]])
+        raw++;
+    for (size_t i = 0; raw > length && i < length; i++)
+        s->cursor[i] = ((const char *)data)[i];
+    keep_field(s, length, raw + 1);
+}
+
+/* For chunks with quotes, where a field may span lines, and for runs of spaces. */
+static void take_field_carefully(void *data, size_t length, void *splitter)
+{
+    Splitter *s = splitter;
+    for (size_t i = 0; i < length; i++)
+        s->line += (s->cursor[i] = ((const char *)data)[i]) == '\n';
+    if (length || !s->ends_field[' '])
+        keep_field(s, length, length + 1);
+}
+
+static void end_row(int terminator, void *splitter)
+{
+    Splitter *s = splitter;
+    bool blank = s->field == s->row_start;
+    while (blank && !s->careful && !s->ends_field[(unsigned char)*s->cursor++])
+        continue;
+    if (!(blank && terminator == '\n' && s->after_return))
+        *s->row++ = (RowEnd){s->field, ++s->line};
+    s->after_return = terminator == '\r';
+    s->row_start = s->field;
+}
+
+/* A line end lies between rows if the quotes before it are even. */
+void chunk_take(Chunk *chunk, Input *input)
+{
+    for (size_t wanted = CHUNK_BYTES, length;; wanted = 2 * length) {
+        const char *text = input_peek(input, wanted, &length);
+        size_t quotes = 0;
+        chunk->quoted = memchr(text, '"', length);
+        for (size_t i = 0; chunk->quoted && i < length; i++)
+            quotes += text[i] == '"';
+        if (quotes % 2 && length >= wanted && length <= INPUT_MAX_LINE)
+            continue;
+        chunk->text.length = 0;
+        text_reserve(&chunk->text, length + INPUT_PADDING);
+        text_append(&chunk->text, text, length);
+        chunk->unended = length && text[length - 1] != '\n' && text[length - 1] != '\r';
+        input->start += length;
+        return;
+    }
+}
+
+static bool make_room(const Splitter *s, Chunk *chunk)
+{
+    size_t fields = chunk->text.length;
+    if (fields > 2 * (size_t)CHUNK_BYTES) {
+        fields = 0;
+        for (size_t i = 0; i < chunk->text.length; i++)
+            fields += s->ends_field[(unsigned char)chunk->text.data[i]];
+    }
+    if (fields <= MAX_FIELDS && fields + 2 > chunk->room) {
+        chunk->room = fields + fields / 8 + 2;
+        chunk->fields = alloc_resize(chunk->fields, chunk->room, sizeof(Field));
+        chunk->rows = alloc_resize(chunk->rows, chunk->room, sizeof(RowEnd));
+    }
+    return fields <= MAX_FIELDS;
+}
+
+static void convert_numbers(Chunk *chunk)
+{
+    const Field *first = chunk->fields;
+    for (RowEnd *row = chunk->rows; row < chunk->rows_end; first = row++->end) {
+        const Field *field = first + chunk->number_column;
+        if (field >= row->end || !number_parse_padded(field->text, field->length, &row->number))
+            row->number = NAN;
+    }
+}
+
+static const char *parse(Splitter *s, const Text *text, char separator, bool strict)
+{
+    struct csv_parser csv;
+    csv_init(&csv, CSV_REPALL_NL | CSV_STRICT_FINI | (strict ? CSV_STRICT : 0));
+    csv_set_delim(&csv, (unsigned char)separator);
+    csv_set_blk_size(&csv, text->length + 1);
+    void (*take)(void *, size_t, void *) = s->careful ? take_field_carefully : take_field;
+    size_t length = strlen(text->data);
+    const char *fault = NULL;
+    if (csv_parse(&csv, text->data, length, take, end_row, s) != length)
+        fault = csv_error(&csv) != CSV_EPARSE
+                    ? "out of memory"
+                    : "a quote is misplaced: quote the whole field, and double any quote in it";
+    else if (length < text->length)
+        fault = "a zero byte, so not UTF-8 text (UTF-16, or binary?): save it as UTF-8";
+    else if (csv_fini(&csv, take, end_row, s))
+        fault = "a quote is not closed";
+    csv_free(&csv);
+    return fault;
+}
+
+void chunk_split(Chunk *chunk, char separator, bool strict, int number_column)
+{
+    Splitter s = {chunk->text.data, .careful = chunk->quoted || separator == ' ',
+                  .ends_field = {[0] = true, ['\n'] = true, ['\r'] = true}};
+    s.ends_field[(unsigned char)separator] = true;
+    bool fits = make_room(&s, chunk);
+    s.field = s.row_start = chunk->fields;
+    s.row = chunk->rows;
+    chunk->fault = fits ? parse(&s, &chunk->text, separator, strict)
+                        : "a row is past the limit of 2^24 fields, or a quote is not closed";
+    chunk->rows_end = s.row;
+    chunk->lines = s.row > chunk->rows ? s.row[-1].line : 0;
+    chunk->number_column = number_column;
+    if (number_column >= 0)
+        convert_numbers(chunk);
+}
+
+void chunk_free(Chunk *chunk)
+{
+    free(chunk->text.data);
+    free(chunk->fields);
+    free(chunk->rows);
+}
