@@ -2,26 +2,129 @@ VERSION = 0.1.0
 PREFIX = /usr/local
 BUILD = build
 CFLAGS ?= -O3 -g
+BLAS_LIBRARY = libopenblas.so.0
+PEERS = $(BUILD)/peers
+FUZZ_SECONDS = 300
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla -Wno-missing-field-initializers
-BASE_CFLAGS = -std=c11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DBLAS_LIBRARY='"libopenblas.so.0"' -Ilib -fopenmp -fno-math-errno \
-	-fno-trapping-math -ffp-contract=$(CONTRACT) $(WARNINGS)
+# Without fused multiply-adds a seed gives the same bytes on every processor; only ctbn-expm has them.
 CONTRACT = off
-LIBS = -lcsv -lpcre2-8 -lm
+BASE_FLAGS = -std=c11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DBLAS_LIBRARY='"$(BLAS_LIBRARY)"' \
+	-Ilib -fopenmp -fno-math-errno -fno-trapping-math -ffp-contract=$(CONTRACT) $(WARNINGS)
+LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcsv -lpcre2-8 -ldl -lm $(LDLIBS)
+SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
-TOOLS = $(patsubst cmd/%/main.c,%,$(wildcard cmd/*/main.c))
-objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $1/*.c))
+C_TOOLS = $(patsubst cmd/%/main.c,%,$(wildcard cmd/*/main.c))
+TOOLS = $(C_TOOLS) ctbn-plot
+UNITS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
+FUZZERS = model expression market trajectory evidence grid
+C_FILES = $(wildcard lib/*.[ch] cmd/*/*.[ch] tests/*/*.[ch])
+SHELL_FILES = .ci/run $(wildcard cmd/*/*.sh share/*.sh share/*.bash tests/*.bats tests/*.bash tests/*/*.sh)
+SHARED = $(shell find share -type f ! -path '*/out/*' ! -path '*/__pycache__/*' ! -name deps.sh)
+objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $2,$(wildcard $1/*.c)))
+
+.PHONY: all deps demo test test-sanitized test-peers bench lint fuzz install uninstall dist clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SECONDEXPANSION:
+
 all: $(TOOLS:%=$(BUILD)/bin/%)
+
+deps:
+	share/deps.sh install
+
+# Everything that compiles waits for this, and it waits for deps when that was asked for.
+$(BUILD)/checked: | $(filter deps,$(MAKECMDGOALS))
+	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' share/deps.sh check
+	@mkdir -p $(BUILD)/bin $(BUILD)/unit $(BUILD)/share
+	@ln -sfn '$(CURDIR)/share' $(BUILD)/share/ctbn
+	@touch $@
+
 $(BUILD)/cmd/ctbn-expm/%.o: CONTRACT = fast
-$(BUILD)/%.o: %.c Makefile
+$(BUILD)/%.o: %.c Makefile | $(BUILD)/checked
 	@mkdir -p $(@D)
-	$(CC) $(BASE_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(BASE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
 $(BUILD)/libctbn.a: $(call objects,lib)
 	rm -f $@
 	$(AR) rcs $@ $^
-.SECONDEXPANSION:
-$(TOOLS:%=$(BUILD)/bin/%): $(BUILD)/bin/%: $$(call objects,cmd/$$*) $(BUILD)/libctbn.a
-	@mkdir -p $(@D)
-	$(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) $(LDLIBS)
+
+$(C_TOOLS:%=$(BUILD)/bin/%): $(BUILD)/bin/%: $$(call objects,cmd/$$*) $(BUILD)/libctbn.a
+	$(LINK)
+
+$(BUILD)/bin/ctbn-plot: cmd/ctbn-plot/ctbn-plot.sh Makefile | $(BUILD)/checked
+	sed 's/@VERSION@/$(VERSION)/' $< >$@
+	chmod +x $@
+
+$(UNITS): $(BUILD)/unit/%: $(BUILD)/tests/unit/%.o $(call objects,cmd/rsample,%/main.c) $(BUILD)/libctbn.a
+	$(LINK)
+
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+
+demo test test-peers bench: export PATH := $(abspath $(BUILD))/bin:$(PATH)
+demo test test-peers bench: all
+
+demo:
+	ctbn-amalgamate share/models/weather.ctbn | ctbn-expm
+	ctbn-sample -n 5 --seed 1 share/models/weather.ctbn | ctbn-posterior
+	rsample --kde share/examples/rejection/demo-data.txt --bw-factor 0.48 --proposal normal:0,1.1 -n 200 | ctbn-plot
+
+test: $(UNITS)
+	BUILD='$(abspath $(BUILD))' bats tests
+
+# What lives until exit is not freed, so leaks are not reported.
+test-sanitized:
+	SANITIZED=1 ASAN_OPTIONS=detect_leaks=0:exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99 \
+	    $(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+$(PEERS)/bin/python:
+	micromamba create -y -q -p $(abspath $(PEERS)) -c conda-forge pyagrum scipy mpmath
+
+test-peers: $(PEERS)/bin/python
+	PYTHONPATH=share $(PEERS)/bin/python -B -m unittest discover -v -s tests/peers
+
+bench: $(PEERS)/bin/python
+	PYTHONPATH=tests/peers $(PEERS)/bin/python -B tests/bench/bench.py $(ONLY)
+
+lint: $(patsubst %,tidy/%,$(filter %.c,$(C_FILES)))
+	clang-format --dry-run -Werror $(C_FILES)
+	shellcheck -x $(SHELL_FILES)
+	mandoc -Tlint -Wwarning man/*.[157]
+
+tidy/%: %
+	@clang-tidy --quiet $< -- $(BASE_FLAGS) 2>/dev/null
+
+# Each parser is fuzzed in a process that survives its errors: see tests/fuzz/fuzz.c.
+fuzz:
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' $(FUZZERS:%=fuzz/%)
+
+$(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzz.o $(call objects,cmd/ctbn-expm,%/main.c) \
+	    $(call objects,cmd/rsample,%/main.c %/output.c) $(BUILD)/libctbn.a
+	$(LINK) -fsanitize=fuzzer -Wl,--wrap=fail,--wrap=fail_at,--wrap=alloc_zeroed,--wrap=alloc_resize,--wrap=alloc_copy,--wrap=free
+
+fuzz/%: $(BUILD)/fuzzer
+	mkdir -p $(BUILD)/corpus/$*
+	PARSER=$* $< -max_total_time=$(FUZZ_SECONDS) -max_len=2000 -timeout=20 -detect_leaks=0 -verbosity=0 \
+	    -print_final_stats=1 -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* tests/fuzz/seeds/$*
+
+DATA = $(DESTDIR)$(PREFIX)/share
+install: all
+	install -D -t '$(DESTDIR)$(PREFIX)/bin' $(TOOLS:%=$(BUILD)/bin/%)
+	for n in 1 5 7; do install -D -m 644 -t '$(DATA)'/man/man$$n man/*.$$n || exit; done
+	for f in $(SHARED:share/%=%); do install -D -m 644 share/$$f '$(DATA)'/ctbn/$$f || exit; done
+	for t in $(TOOLS); do install -D -m 644 share/completion.bash '$(DATA)'/bash-completion/completions/$$t || exit; done
+
+uninstall:
+	for t in $(TOOLS); do rm -f '$(DESTDIR)$(PREFIX)'/bin/$$t '$(DATA)'/bash-completion/completions/$$t; done
+	for p in $(notdir $(wildcard man/*.[157])); do rm -f '$(DATA)'/man/man$${p##*.}/$$p; done
+	for f in $(SHARED:share/%=%); do rm -f '$(DATA)'/ctbn/$$f; done
+	[ ! -d '$(DATA)/ctbn' ] || find '$(DATA)/ctbn' -type d -empty -delete
+
+dist:
+	mkdir -p $(BUILD)
+	tar czf $(BUILD)/ctbn-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --exclude=out --exclude=__pycache__ \
+	    --transform 's,^,ctbn-$(VERSION)/,' Makefile README.md cmd lib man share tests .ci .clang-format .clang-tidy .ruff.toml
+
+clean:
+	rm -rf $(BUILD)

@@ -7,7 +7,7 @@
 #include "alloc.h"
 #include "number.h"
 
-enum { CHUNK_BYTES = 1 << 16, MAX_FIELDS = 1 << 24 };
+enum { CHUNK_BYTES = 1 << 17, MAX_FIELDS = 1 << 24 };
 
 typedef struct {
     char *cursor; /* fields are written over the part of the text that libcsv has passed */

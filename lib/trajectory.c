@@ -254,7 +254,7 @@ static void take_row(Reader *r)
     double time = table_time(table);
     if (!r->open || differs(&r->id, id))
         open_trajectory(r, id, time);
-    r->last_place = table->rows->place;
+    r->last_place.line = table->rows->place.line;
     if (time < r->time)
         fail_at(r->last_place, "time goes back, from %.15g to %.15g: sort each trajectory by time, "
                                "and give each its own IdSample", r->time, time);
@@ -288,6 +288,7 @@ static void find_columns(Reader *r)
 bool trajectory_read(Reader *r, Table *table)
 {
     r->table = table;
+    r->last_place = table->rows->place;
     if (!r->tracks) { /* the variables may have come from elsewhere by now */
         r->settled = r->model->count > 0;
         r->tracks = NEW(Track, (size_t)r->model->count);

@@ -68,32 +68,40 @@ VECTORISED static void propose(Engine *e)
 }
 
 /* With no tree the total rate is constant, and the loop need not branch on what it accepts. */
-__attribute__((always_inline)) static inline size_t run_pool(Engine *e, double until, Stay *restrict out, size_t room, bool watching)
+static size_t thin(Engine *e, double until, Stay *restrict out, size_t room)
 {
     const Network net = *e->net;
     int *restrict state = e->state;
     double time = e->time, mean = 1 / net.pool_rate;
+    Stay proposed[ENGINE_PROPOSALS];
+    bool kept[ENGINE_PROPOSALS];
+    size_t first = e->used, i = first, end = MIN(ENGINE_PROPOSALS, first + room), count = 0;
+    for (; i < end && (time += mean * e->wait[i]) < until; i++) {
+        int v = e->var[i], from = state[v];
+        const Row *row = network_row(&net, state, v);
+        kept[i] = e->height[i] < row->exit;
+        proposed[i] = (Stay){time, v, from};
+        state[v] = from ^ ((from ^ network_move(&net, row, e->height[i])) & -kept[i]);
+        if (net.watching && (kept[i] & net.nodes[v].watched)) {
+            e->stopped = true;
+            end = i + 1;
+        }
+    }
+    for (size_t k = first; k < i; count += kept[k++])
+        out[count] = proposed[k];
+    e->used = i + (i < end);
+    e->time = MIN(time, until);
+    return count;
+}
+
+static size_t run_pool(Engine *e, double until, Stay *out, size_t room)
+{
     size_t count = 0;
-    while (count < room && time < until && !e->stopped) {
+    while (count < room && e->time < until && !e->stopped) {
         if (e->used == ENGINE_PROPOSALS)
             propose(e);
-        size_t i = e->used, end = MIN(ENGINE_PROPOSALS, i + (room - count));
-        while (i < end && (time += mean * e->wait[i++]) < until) {
-            int v = e->var[i - 1], from = state[v];
-            double height = e->height[i - 1];
-            const Row *row = network_row(&net, state, v);
-            int kept = height < row->exit;
-            out[count] = (Stay){time, v, from};
-            state[v] = from ^ ((from ^ network_move(&net, row, height)) & -kept);
-            count += (size_t)kept;
-            if (watching && (kept & net.nodes[v].watched)) {
-                e->stopped = true;
-                break;
-            }
-        }
-        e->used = i;
+        count += thin(e, until, out + count, room - count);
     }
-    e->time = MIN(time, until);
     return count;
 }
 
@@ -174,5 +182,5 @@ size_t engine_run(Engine *e, double until, Stay *out, size_t room)
     e->stopped = false;
     if (!e->net->pooled || e->net->leaf_count)
         return run_both(e, until, out, room);
-    return e->net->watching ? run_pool(e, until, out, room, true) : run_pool(e, until, out, room, false);
+    return run_pool(e, until, out, room);
 }

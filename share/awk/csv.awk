@@ -1,0 +1,26 @@
+# CSV for awk, for names that hold commas or quotes. Load it first: awk -f csv.awk -f other.awk
+
+# Splits a line into field[1..n], without the quotes, and returns n.
+function csv_split(line, field,    n, rest) {
+    sub(/\r$/, "", line)
+    if (line !~ /"/)
+        return split(line, field, ",")
+    split("", field)
+    for (rest = line ","; rest != ""; rest = substr(rest, RLENGTH + 1)) {
+        if (match(rest, /^"([^"]|"")*",/)) {
+            field[++n] = substr(rest, 2, RLENGTH - 3)
+            gsub(/""/, "\"", field[n])
+        } else {
+            match(rest, /^[^,]*,/)
+            field[++n] = substr(rest, 1, RLENGTH - 1)
+        }
+    }
+    return n
+}
+
+function csv_quote(text) {
+    if (text !~ /[",]/)
+        return text
+    gsub(/"/, "\"\"", text)
+    return "\"" text "\""
+}

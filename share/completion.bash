@@ -1,0 +1,12 @@
+# bash completion for the toolkit. The options come from each tool's --help.
+_ctbn() {
+    local word=$2 choices=
+    case $3 in
+    --method) choices='importance rejection' ;;
+    --proposal) choices='auto normal: student: uniform: exponential: linear:' ;;
+    *) [[ $word == -* ]] && choices=$("$1" --help | sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p') ;;
+    esac
+    mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+}
+complete -o default -F _ctbn ctbn-amalgamate ctbn-expm ctbn-sample ctbn-posterior ctbn-learn \
+    ctbn-random ctbn-dot ctbn-plot rsample

@@ -1,0 +1,52 @@
+#!/bin/sh
+# Checks for, or installs, what the build, the tests and the linters need.
+#     deps.sh check            names what the build lacks, using $CC and $CPPFLAGS
+#     deps.sh install [ci]     installs the missing Debian or Ubuntu packages
+set -eu
+
+# The ssh server is for one test, which is skipped without it: installing it starts a service.
+build='gcc libc6-dev make libcsv-dev libpcre2-dev libopenblas-dev librandom123-dev'
+run='gnuplot-nox'
+tests='bats bats-assert bats-support parallel graphviz man-db'
+ci='openssh-server openssh-client rsync clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck mandoc git'
+
+check() {
+    missing=
+    for need in stdio.h:gcc csv.h:libcsv-dev pcre2.h:libpcre2-dev cblas.h:libopenblas-dev \
+        Random123/threefry.h:librandom123-dev omp.h:libomp-dev; do
+        # shellcheck disable=SC2086 # both may hold several words
+        printf '#define PCRE2_CODE_UNIT_WIDTH 8\n#include <%s>\n' "${need%:*}" |
+            ${CC:-cc} ${CPPFLAGS:-} -E - >/dev/null 2>&1 || missing="$missing ${need#*:}"
+    done
+    [ -n "$missing" ] || return 0
+    echo "missing:$missing. On Debian or Ubuntu run 'make deps'; README.md lists others." >&2
+    exit 1
+}
+
+install() {
+    if ! command -v apt-get >/dev/null; then
+        echo 'this is not Debian or Ubuntu: install the packages that README.md lists' >&2
+        check
+        return
+    fi
+    missing=
+    for package in "$@"; do
+        [ "$package" = gnuplot-nox ] && command -v gnuplot >/dev/null && continue
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
+            missing="$missing $package"
+    done
+    [ -n "$missing" ] || return 0
+    sudo=
+    [ "$(id -u)" = 0 ] || sudo=sudo
+    $sudo apt-get update -qq
+    # shellcheck disable=SC2086 # a list of words
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+}
+
+# shellcheck disable=SC2086 # lists of words
+case $* in
+check) check ;;
+install) install $build $run $tests ;;
+'install ci') install $build $run $tests $ci ;;
+*) echo 'usage: deps.sh check | install [ci]' >&2 && exit 2 ;;
+esac

@@ -1,0 +1,22 @@
+# For ctbn-plot: sets up the page for Format, and draws each panel with the file for its Kind.
+load 'style.gp'
+load 'figure.gp'
+Text = Format eq 'text'
+Columns = Text || Kind eq 'paths' || Panels < 4 ? 1 : 2
+Rows = (Panels + Columns - 1) / Columns
+Width = Columns == 1 ? 800 : 1300
+Height = Rows == 1 ? 450 : Rows * (Kind eq 'paths' ? 190 : 270)
+if (Text) { set terminal dumb noenhanced size 79, (Rows == 1 ? 24 : 16 * Rows); set tics scale 0 }
+if (Format eq 'svg') { set terminal svg noenhanced size Width, Height font 'sans,13' background 'white' }
+if (Format eq 'png') { set terminal pngcairo noenhanced size Width, Height font 'sans,11' }
+if (Format eq 'pdf') { set terminal pdfcairo noenhanced size Width / 100.0, Height / 100.0 font 'sans,12' }
+
+name(s) = Name[Before[p] + s]
+law(s, t) = sprintf('law-%d-%d-%d', p, s, t)
+# An axis label is a format, so each % in it is doubled.
+tic(raw) = strstrt(raw, '%') ? raw[1:strstrt(raw, '%')] . '%' . tic(raw[strstrt(raw, '%') + 1:*]) : raw
+# Of many states, only some are named on an axis.
+stride(most) = (States[p] + most - 1) / most
+set multiplot layout Rows, Columns
+do for [p = 1:Panels] { load Kind . '.gp' }
+unset multiplot
