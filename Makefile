@@ -87,25 +87,25 @@ test-peers: $(PEERS)/bin/python
 bench: $(PEERS)/bin/python
 	PYTHONPATH=tests/peers $(PEERS)/bin/python -B tests/bench/bench.py $(ONLY)
 
-lint: $(patsubst %,tidy/%,$(filter %.c,$(C_FILES)))
+lint: $(patsubst %,%.tidy,$(filter %.c,$(C_FILES)))
 	clang-format --dry-run -Werror $(C_FILES)
 	shellcheck -x $(SHELL_FILES)
 	mandoc -Tlint -Wwarning man/*.[157]
 
-tidy/%: %
+%.tidy: %
 	@clang-tidy --quiet $< -- $(BASE_FLAGS) 2>/dev/null
 
 # Each parser is fuzzed in a process that survives its errors: see tests/fuzz/fuzz.c.
 fuzz:
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' $(FUZZERS:%=fuzz/%)
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' $(FUZZERS:%=fuzz-%)
 
 $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzz.o $(call objects,cmd/ctbn-expm,%/main.c) \
 	    $(call objects,cmd/rsample,%/main.c %/output.c) $(BUILD)/libctbn.a
-	$(LINK) -fsanitize=fuzzer -Wl,--wrap=fail,--wrap=fail_at,--wrap=alloc_zeroed,--wrap=alloc_resize,--wrap=alloc_copy,--wrap=free
+	$(LINK) -fsanitize=fuzzer -Wl,--wrap=fail,--wrap=fail_at,--wrap=pattern_anchored
 
-fuzz/%: $(BUILD)/fuzzer
+fuzz-%: $(BUILD)/fuzzer
 	mkdir -p $(BUILD)/corpus/$*
-	PARSER=$* $< -max_total_time=$(FUZZ_SECONDS) -max_len=2000 -timeout=20 -detect_leaks=0 -verbosity=0 \
+	PARSER=$* $< -max_total_time=$(FUZZ_SECONDS) -max_len=2000 -timeout=20 -detect_leaks=0 -close_fd_mask=1 -verbosity=0 \
 	    -print_final_stats=1 -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* tests/fuzz/seeds/$*
 
 DATA = $(DESTDIR)$(PREFIX)/share

@@ -80,20 +80,25 @@ void chunk_take(Chunk *chunk, Input *input)
     }
 }
 
-static bool make_room(const Splitter *s, Chunk *chunk)
+VECTORISED static size_t most_fields(const Text *text, char separator)
 {
-    size_t fields = chunk->text.length;
-    if (fields > 2 * (size_t)CHUNK_BYTES) {
-        fields = 0;
-        for (size_t i = 0; i < chunk->text.length; i++)
-            fields += s->ends_field[(unsigned char)chunk->text.data[i]];
-    }
-    if (fields <= MAX_FIELDS && fields + 2 > chunk->room) {
-        chunk->room = fields + fields / 8 + 2;
+    unsigned count = 1;
+    for (size_t i = 0; i < text->length; i++)
+        count += (unsigned char)((text->data[i] == separator) | (text->data[i] == '\n') | (text->data[i] == '\r'));
+    return count;
+}
+
+static bool make_room(Chunk *chunk, char separator)
+{
+    size_t fields = most_fields(&chunk->text, separator);
+    if (fields > MAX_FIELDS)
+        return false;
+    if (fields > chunk->room) {
+        chunk->room = fields + fields / 8;
         chunk->fields = alloc_resize(chunk->fields, chunk->room, sizeof(Field));
         chunk->rows = alloc_resize(chunk->rows, chunk->room, sizeof(RowEnd));
     }
-    return fields <= MAX_FIELDS;
+    return true;
 }
 
 static void convert_numbers(Chunk *chunk)
@@ -132,7 +137,7 @@ void chunk_split(Chunk *chunk, char separator, bool strict, int number_column)
     Splitter s = {chunk->text.data, .careful = chunk->quoted || separator == ' ',
                   .ends_field = {[0] = true, ['\n'] = true, ['\r'] = true}};
     s.ends_field[(unsigned char)separator] = true;
-    bool fits = make_room(&s, chunk);
+    bool fits = make_room(chunk, separator);
     s.field = s.row_start = chunk->fields;
     s.row = chunk->rows;
     chunk->fault = fits ? parse(&s, &chunk->text, separator, strict)

@@ -21,13 +21,16 @@ typedef struct {
     bool ragged;
 } Reader;
 
-/* Judged on the lines that end in a number. `doubt` is a line whose commas,
+/* Judged on the lines that end in a number or are empty rows. `doubt` is a line whose commas,
  * like all the others, could as well be decimal marks or thousands separators. */
 static char find_separator(Input *input, long *doubt)
 {
-    Pattern *one_number = pattern_anchored(
+    static Pattern *one_number, *numeric;
+    if (!one_number) {
+    one_number = pattern_anchored(
         "\\s*+[-+]?(?:\\d++,\\d++(?:[eE][-+]?\\d++)?|\\d{1,3}(?:,\\d{3})++(?:\\.\\d*+)?)\\s*+\\z");
-    Pattern *numeric = pattern_anchored("[^#]*\\d[\\s\",;]*+\\z");
+    numeric = pattern_anchored("(?:[^#]*\\d|\\s*+[,;])[\\s\",;]*+\\z");
+    }
     size_t length, next;
     const char *text = input_peek(input, 1 << 16, &length), *best = " ", *order = ";\t, ";
     bool plain_commas = false, in_body = false;

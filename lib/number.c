@@ -142,7 +142,7 @@ static inline bool round_ordinary(Decimal *d, double x)
     }
     double product = size * scale, error = product_error(size, scale), digits = rint(product);
     double off = product - digits;
-    digits += (off == 0.5) & (error > 0) ? 1 : (off == -0.5) & (error < 0) ? -1 : 0;
+    digits += ((off == 0.5) & (error > 0)) ? 1 : ((off == -0.5) & (error < 0)) ? -1 : 0;
     double top = floor(digits / 1e6), first = floor(top * 1e-8);
     *d = (Decimal){{whole_number(first), whole_number(top - 1e8 * first), whole_number(100 * (digits - 1e6 * top))},
                    (int64_t)whole_number(exponent + 32) - 32};

@@ -156,7 +156,7 @@ static void check_id_is_new(Reader *r, const char *id)
     size_t digits = strspn(id, "0123456789");
     if (digits && digits < 16 && !id[digits] && (*id != '0' || digits == 1))
         number_parse(id, &n);
-    if (n >= 0 && !r->run_length)
+    if (n >= 0 && r->run_length == 0)
         r->run_start = n;
     bool in_run = n >= r->run_start && n < r->run_start + r->run_length;
     if (in_run || names_find(&r->ids, id) >= 0)
@@ -272,7 +272,10 @@ static void find_columns(Reader *r)
 {
     const Table *table = r->table;
     Place place = table->header_place;
-    if (table_column(table, "probability") >= 0)
+    bool of_dwells = table_column(table, "duration") == table->width - 1 &&
+                     (table_column(table, "var") < 0 || table->width == 4) &&
+                     number_parse(table->field[table->width - 1].text, &(double){0});
+    if (table_column(table, "probability") >= 0 || of_dwells)
         fail_at(place, "this is a table of results; expected " TRAJECTORY_TABLE);
     if (table_column(table, "record") >= 0 && table_column(table, "squares") >= 0)
         fail_at(place, "these are totals; expected " TRAJECTORY_TABLE);

@@ -7,9 +7,10 @@ set yrange [0.6:States[p] + 0.4]
 Widest = 0
 do for [i = 1:Panels] { Widest = Longest[i] > Widest ? Longest[i] : Widest }
 set lmargin Widest + 8
-set ytics ()
-do for [s = 1:States[p]] {
-    if ((Rank[Before[p] + s] - 1) % stride(6) == 0) { set ytics add (tic(name(s)) Rank[Before[p] + s]) }
-}
-plot for [i = 1:Paths] sprintf('path-%d-%d', p, i) using 1:(Rank[Before[p] + int($2)] + 0.07 * !Text * (i - (Paths + 1) / 2.0)) \
-    with lines linewidth 1.5 linecolor rgb colour(i) title (Paths > 1 ? 'sample ' . Path[i] : '')
+unset ytics
+set ytics nomirror scale 0 ()
+rank(s) = Rank[Before[p] + int(s)]
+plot for [i = 1:Paths] sprintf('path-%d-%d', p, i) using 1:(rank($2) + 0.07 * !Text * (i - (Paths + 1) / 2.0)) \
+    with lines linewidth 1.5 linecolor rgb colour(i) title (Paths > 1 ? 'sample ' . Path[i] : ''), \
+    for [s = 1:States[p]] sprintf('path-%d-1', p) every ::0::0 \
+        using 1:(rank(s)):ytic((rank(s) - 1) % stride(6) ? '' : name(s)) with points pointtype -1 notitle

@@ -13,9 +13,8 @@ if (Format eq 'pdf') { set terminal pdfcairo noenhanced size Width / 100.0, Heig
 
 name(s) = Name[Before[p] + s]
 law(s, t) = sprintf('law-%d-%d-%d', p, s, t)
-# An axis label is a format, so each % in it is doubled.
-tic(raw) = strstrt(raw, '%') ? raw[1:strstrt(raw, '%')] . '%' . tic(raw[strstrt(raw, '%') + 1:*]) : raw
-# Of many states, only some are named on an axis.
+# Of many states, only some are named on an axis. Names go there through xtic() and ytic(), since
+# 'set xtics' would take them for formats, and cut them short.
 stride(most) = (States[p] + most - 1) / most
 set multiplot layout Rows, Columns
 do for [p = 1:Panels] { load Kind . '.gp' }

@@ -1,0 +1,75 @@
+# What all the suites share. Each test starts in its own empty folder.
+bats_require_minimum_version 1.5.0
+bats_load_library bats-support
+bats_load_library bats-assert
+
+ROOT=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
+export ROOT DATA=$ROOT/tests/data MODELS=$ROOT/share/models BUILD=${BUILD:-$ROOT/build}
+export PATH=$BUILD/bin:$PATH LC_ALL=C
+
+setup() {
+    set -o pipefail
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+ring() {
+    awk -v n="$1" -f "$ROOT/share/awk/ring.awk"
+}
+
+# A birth-death chain of $1 states from 0, up at rate $2 and down at rate $3.
+queue() {
+    awk -v n="$1" -v up="$2" -v down="$3" 'BEGIN {
+        printf "variable length"
+        for (i = 0; i < n; i++) printf " %d", i
+        print "\ncim length"
+        for (i = 1; i < n; i++) print i - 1, "->", i, up "\n" i, "->", i - 1, down
+    }'
+}
+
+# The times of a table of results, as a comma list.
+times_of() {
+    tail -n +2 "$1" | cut -d, -f1 | uniq | paste -sd, -
+}
+
+# like FILE [RELATIVE [ABSOLUTE]]: standard input is the same table, to that accuracy.
+like() {
+    awk -v relative="${2:-1e-9}" -v absolute="${3:-1e-290}" -f "$ROOT/tests/compare.awk" "$1" -
+}
+
+# is 'NUMBER...' [RELATIVE [ABSOLUTE]]: the same for the words on standard input.
+is() {
+    tr -s ' ' '\n' | like <(tr -s ' ' '\n' <<<"$1") "${@:2}"
+}
+
+# pick PATTERN [FIELD]: a field, by default the last, of the rows that match.
+pick() {
+    awk -F, -v pattern="$1" -v field="${2:-0}" '$0 ~ pattern { print $(field ? field : NF) }'
+}
+
+# agrees FILE: each estimate on standard input is within 4.5 standard errors of the exact table.
+# A state too rare to be sampled has no error to go by, and must have a probability under 2e-4.
+agrees() {
+    awk -F, 'NR == FNR { exact[FNR] = $NF; rows = FNR; next }
+        FNR > 1 && ($(NF - 1) - exact[FNR])^2 > ($NF > 0 ? 4.5 * $NF + 1e-9 : 2e-4)^2 {
+            print "exact " exact[FNR] " but sampled " $0; bad = 1 }
+        END { exit bad || FNR != rows || rows < 2 || NR == FNR }' "$1" -
+}
+
+# refused STATUS PATTERN COMMAND...: one line on standard error, and no result.
+refused() {
+    local status=0
+    "${@:3}" >refused.out 2>refused.err || status=$?
+    assert_regex "$(cat refused.err)" "$2"
+    assert_equal "$status" "$1"
+    assert_equal "$(wc -l <refused.err)" 1
+    assert_equal "$(cat refused.out)" ''
+}
+
+# limited KILOBYTES COMMAND...; the sanitizers reserve too much address space for a limit.
+limited() {
+    if [[ -n ${SANITIZED:-} ]]; then "${@:2}"; else (ulimit -v "$1" && exec "${@:2}"); fi
+}
+
+skip_if_sanitized() {
+    [[ -z ${SANITIZED:-} ]] || skip 'not under the sanitizers'
+}

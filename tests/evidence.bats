@@ -1,0 +1,143 @@
+load common
+
+# evidence ROW...: writes e.csv.
+evidence() {
+    printf '%s\n' time,until,var,state "$@" >e.csv
+}
+
+decay() {
+    printf 'variable x up dead\ncim x\nup -> dead 1\ninitial x 1 0\n' >m.ctbn
+}
+
+@test "the reference cases, by both routes" {
+    for model in "$DATA"/evidence/*.ctbn; do
+        case=${model%.ctbn}
+        ctbn-amalgamate "$model" >m.mtx
+        for source in "$model" m.mtx; do
+            ctbn-expm -t "$(times_of "$case.csv")" --evidence "$case.evidence.csv" "$source" | like "$case.csv"
+            ctbn-expm --loglik --evidence "$case.evidence.csv" "$source" | pick ^0 | like "$case.loglik" 0 1e-9
+        done
+    done
+}
+
+@test "likelihoods far below the range of a double" {
+    decay
+    loglik() { evidence "$@" && ctbn-expm --loglik --evidence e.csv m.ctbn | pick ^0; }
+    loglik 0,1000,x,up | is -1000 1e-13
+    loglik 1e6,,x,up | is -1e6 1e-13
+    loglik 0,5000,x,up 5000,,x,dead | is -5000 1e-13
+    awk 'BEGIN { print "time,var,state"; for (t = 1; t <= 5000; t++) print t ",x,up" }' >e.csv
+    ctbn-expm --loglik --evidence e.csv m.ctbn | pick ^0 | is -5000 1e-13
+}
+
+@test "an explanation that fell behind by e^-2000 can catch up" {
+    printf 'variable k a b\ncim k\nvariable x u d\ncim x | k=a\n. 1\n3 .\ncim x | k=b\n. 3\n1 .\ninitial x 1 0\n' >m.ctbn
+    evidence 0,1000,x,u 1000,2000,x,d
+    ctbn-expm -t 0,1000,3000 --var k --evidence e.csv m.ctbn | pick k,a | is '0.25 0.25 0.25'
+}
+
+@test "very unlikely evidence on a large chain keeps the tolerance" {
+    for i in {0..9}; do printf 'variable X%d a b\ncim X%d\n. 1\n1 .\ninitial X%d 1 0\n' "$i" "$i" "$i"; done | ctbn-amalgamate >m.mtx
+    evidence 1e-6,,X{0..9},b
+    ctbn-expm -t 2.5e-7 --evidence e.csv m.mtx | pick X4,b | is "$(awk 'BEGIN { printf "%.15g", 0.25 + 1.875e-13 }')" 0 1e-10
+    ctbn-expm --loglik --evidence e.csv m.mtx | pick ^0 | is -138.155115579641 0 1e-9
+}
+
+@test "long gaps and intervals on a large chain" {
+    ring 12 >m.ctbn
+    evidence 1e9,,X0,+1
+    ctbn-expm --loglik --evidence e.csv m.ctbn | pick ^0 | is -0.693147180559945
+    { ring 12 && printf 'variable x up dead\ncim x\nup -> dead 2\ninitial x 1 0\n'; } | ctbn-amalgamate >m.mtx
+    evidence 0,3000,x,up
+    ctbn-expm --loglik --evidence e.csv m.mtx | pick ^0 | is -6000 1e-12
+}
+
+@test "filtering, smoothing, and the average of a bridge" {
+    decay
+    evidence 2,,x,dead
+    ctbn-expm -t 1,2,inf --filter --evidence e.csv m.ctbn | pick up | is '0.367879441171442 0 0'
+    ctbn-expm -t 1 --evidence e.csv m.ctbn | pick up | is 0.268941421369995
+    ctbn-expm -t 0,2,9 --dwell --evidence e.csv m.ctbn | pick up | is '0 0.686964714500669 0.686964714500669'
+}
+
+@test "many query times agree with one at a time" {
+    ring 17 >m.ctbn
+    evidence 0.1,,X1,+1 0.2,0.3,X4,-1 0.5,,X9,+1
+    ctbn-expm -t 0:0.5:0.0125 --var X2 --evidence e.csv m.ctbn | pick '^0.2625,' |
+        is "$(ctbn-expm -t 0.2625 --var X2 --evidence e.csv m.ctbn | pick X2)" 0 1e-10
+}
+
+@test "subjects are independent, and rows come in any order" {
+    decay
+    printf 'IdSample,time,var,state\nb,3,x,up\n"a, 1",1,x,up|dead\nb,1,x,up\n' >e.csv
+    run ctbn-expm --loglik --evidence e.csv m.ctbn
+    like <(printf 'IdSample,loglik\nb,-3\n"a, 1",0\n') 1e-12 1e-14 <<<"$output"
+    run ctbn-expm -t 3 --evidence e.csv m.ctbn
+    assert_line --index 0 IdSample,time,var,state,probability
+    assert_line b,3,x,up,1
+}
+
+@test "a label that holds a bar matches first" {
+    printf 'variable x a b "a|b"\ncim x\n' >m.ctbn
+    evidence '0,,x,a|b'
+    ctbn-expm -t 0 --evidence e.csv m.ctbn | pick ,x, | is '0 0 1'
+    evidence '0,,x,b|a'
+    ctbn-expm -t 0 --evidence e.csv m.ctbn | pick ,x, | is '0.5 0.5 0'
+}
+
+@test "impossible or faulty evidence names its row, in both tools" {
+    decay
+    bad() {
+        evidence "${@:3}"
+        refused 1 "e.csv:$1: .*$2" ctbn-expm -t 0.5 --evidence e.csv m.ctbn
+        refused 1 "e.csv:$1: .*$2" ctbn-sample --evidence e.csv m.ctbn
+    }
+    bad 3 impossible 1,,x,dead 2,,x,up
+    bad 3 impossible 0,2,x,up 1,,x,dead
+    bad 2 impossible 0,,x,dead
+    bad 2 "no state 'alive'" 1,,x,alive
+    bad 2 'before time' 2,1,x,up
+    bad 2 negative -1,,x,up
+}
+
+@test "both sampling methods agree with the reference cases" {
+    for run in points:importance points:rejection interval:importance interval:rejection jump:importance; do
+        case=$DATA/evidence/${run%:*}
+        ctbn-sample -n 30000 -T 6 --seed 1 --method "${run#*:}" --evidence "$case.evidence.csv" "$case.ctbn" |
+            ctbn-posterior -t "$(times_of "$case.csv")" --model "$case.ctbn" | agrees "$case.csv"
+    done
+}
+
+@test "weighted totals agree with exact averages on random models" {
+    evidence 0.4,,X0,s1 0.5,0.9,X1,'s0|s2' 0.9,,X1,s1 1.2,,X2,s0
+    for seed in 1 2 3; do
+        ctbn-random -n 4 --states 3 --rates 0.3:3 --seed "$seed" >m.ctbn
+        ctbn-sample -n 40000 -T 1.5 --seed 1 --totals --evidence e.csv m.ctbn | ctbn-posterior --model m.ctbn |
+            agrees <(ctbn-expm -t 1.5 --average --evidence e.csv m.ctbn)
+    done
+}
+
+@test "weighted trajectories are the same on any threads, also when too long to hold" {
+    evidence 1,,rain,yes 2,3,cloudy,no
+    draw() { ctbn-sample -n 2 -T 8e5 --seed 1 --evidence e.csv "$@" "$MODELS/weather.ctbn"; }
+    draw -j 1 >t.csv
+    draw -j 3 | cmp - t.csv
+    ctbn-posterior -t 1,2.5 t.csv | pick '^(1,rain,yes|2.5,cloudy,no)' 4 | is '1 1'
+}
+
+@test "what sampling cannot do is refused" {
+    decay
+    evidence 0,1,x,up 1,,x,dead
+    refused 1 'e.csv:3: rejection cannot meet a jump' ctbn-sample --method rejection --evidence e.csv m.ctbn
+    refused 1 'past the horizon' ctbn-sample -T 0.5 --evidence e.csv m.ctbn
+    evidence 60,,x,up
+    refused 1 'e.csv:2: .*hopeless' ctbn-sample --method rejection --evidence e.csv m.ctbn
+}
+
+@test "collapsed weights are an error that gives the effective sample size" {
+    awk 'BEGIN { print "IdSample,time,x,logweight"
+        for (i = 0; i < 400; i++) print i ",0,a," (i < 4 ? 0 : -900) "\n" i ",1,b," (i < 4 ? 0 : -900) }' >t.csv
+    refused 1 'effective sample size is 4 of 400' ctbn-posterior t.csv
+    refused 1 'effective sample size is 4 of 400' ctbn-learn t.csv
+    refused 1 'effective sample size is 4 of 400' ctbn-posterior <(ctbn-posterior --totals t.csv)
+}

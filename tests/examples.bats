@@ -1,0 +1,92 @@
+load common
+
+# example NAME [ARGUMENT...]: makes it in a copy of share/, and goes to its results.
+example() {
+    [ -d share ] || cp -R "$ROOT/share" .
+    rm -rf "share/examples/$1/out"
+    MAKEFLAGS='' make -s -j 3 -C "share/examples/$1" "${@:2}" && cd "share/examples/$1/out" || return
+}
+
+teardown() {
+    [ ! -f "$BATS_TEST_TMPDIR/sshd.pid" ] || kill "$(cat "$BATS_TEST_TMPDIR/sshd.pid")"
+}
+
+one_run() {
+    ctbn-sample -n 400 -T 100 --seed 1 "$MODELS/drug.ctbn" | ctbn-posterior --model "$MODELS/drug.ctbn"
+}
+
+# Starts an ssh server on loopback for this user alone, and writes the client's ssh.conf.
+start_sshd() {
+    ssh-keygen -q -t ed25519 -N '' -f host_key
+    ssh-keygen -q -t ed25519 -N '' -f user_key
+    [ "$(id -u)" != 0 ] || mkdir -p /run/sshd
+    for port in {42200..42219}; do
+        /usr/sbin/sshd -f /dev/null -h "$PWD/host_key" -p "$port" -o ListenAddress=127.0.0.1 -o StrictModes=no \
+            -o "AuthorizedKeysFile=$PWD/user_key.pub" -o "PidFile=$PWD/sshd.pid" -o PasswordAuthentication=no \
+            -o "SetEnv=HOME=$PWD" -E "$PWD/sshd.log" 3>&-
+        for _ in {1..30}; do [ -s sshd.pid ] || sleep 0.1; done
+        [ ! -s sshd.pid ] || break
+    done
+    echo "[127.0.0.1]:$port $(cat host_key.pub)" >known_hosts
+    printf '%s\n' 'Host node' 'HostName 127.0.0.1' "Port $port" "IdentityFile $PWD/user_key" \
+        "UserKnownHostsFile $PWD/known_hosts" 'BatchMode yes' >ssh.conf
+}
+
+# A ctbn-sample whose shard 200 is killed halfway through its output, the first $1 times.
+flaky_sampler() {
+    cat >flaky <<END
+#!/bin/sh
+case "\$*" in *'--first 200 '*) echo "\${SSH_CONNECTION:-local}" >>'$PWD/tries' ;; *) exec '$BUILD/bin/ctbn-sample' "\$@" ;; esac
+[ "\$(wc -l <'$PWD/tries')" -le $1 ] || exec '$BUILD/bin/ctbn-sample' "\$@"
+'$BUILD/bin/ctbn-sample' "\$@" | head -n 9
+kill -KILL \$\$
+END
+    chmod +x flaky
+}
+
+@test "rejection" {
+    example rejection FORMAT=svg
+    grep -F '0.20 / 0.49' principle.svg
+    grep -F 'Of 200 proposals' proposals.svg
+    grep -F '84% of proposals' linear.svg
+}
+
+@test "reliability" {
+    example reliability
+    grep ^1e-3 sweep.csv | like <(echo 1e-3,0.9998039600078,26000)
+    [ -s sweep.png ]
+}
+
+@test "learning" {
+    example learning
+    grep -x '[1-9] found, 0 missed, 0 spurious' arcs.txt
+    like true.csv 0 0.05 <learnt.csv
+}
+
+@test "convergence" {
+    example convergence
+    awk -F, 'NR > 1 && ($2 > 2 * $3 || $2 < $3 / 2) { exit 1 } END { exit NR != 9 }' errors.csv
+}
+
+@test "hidden" {
+    example hidden
+    like smoothed.csv 0 0.05 < <(cut -d, -f1-4 sampled.csv)
+    [ -s filtered.png ]
+}
+
+@test "shards on this machine; one that always fails leaves no result" {
+    export PARALLEL_HOME=$PWD
+    (example shards SHARDS=4 EACH=100 && like <(one_run) <result.csv)
+    flaky_sampler 99
+    run ! example shards SHARDS=4 EACH=100 SAMPLE="$PWD/flaky"
+    [ ! -e share/examples/shards/out/result.csv ] && [ ! -e share/examples/shards/out/totals.csv ]
+}
+
+@test "shards over ssh, with one killed and tried again" {
+    [ -x /usr/sbin/sshd ] && command -v rsync || skip 'needs openssh-server and rsync'
+    start_sshd
+    flaky_sampler 1
+    export PARALLEL_HOME=$PWD PARALLEL_SSH="ssh -F $PWD/ssh.conf"
+    (example shards SHARDS=4 EACH=100 HOSTS=2/node SAMPLE="$PWD/flaky" && like <(one_run) <result.csv)
+    assert_equal "$(grep -c ^127.0.0.1 tries)" 2
+}

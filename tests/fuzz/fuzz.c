@@ -1,0 +1,145 @@
+/* libFuzzer's entry to the parser that $PARSER names. The tools exit on bad input and free little, so
+ * here an error jumps back, and whatever a run has allocated is freed after it. */
+#include <sanitizer/allocator_interface.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "../../cmd/ctbn-expm/source.h"
+#include "../../cmd/rsample/interval.h"
+#include "alloc.h"
+#include "evidence.h"
+#include "grid.h"
+#include "pattern.h"
+#include "trajectory.h"
+
+enum { MAX_LIVE = 1 << 22 };
+
+static jmp_buf on_error;
+static _Thread_local bool tracking;
+static const volatile void *live[MAX_LIVE];
+static size_t live_count;
+
+static void note_malloc(const volatile void *memory, size_t size)
+{
+    (void)size;
+    if (tracking && live_count < MAX_LIVE)
+        live[live_count++] = memory;
+}
+
+static void note_free(const volatile void *memory)
+{
+    for (size_t i = live_count; tracking && i-- > 0;)
+        if (live[i] == memory) {
+            live[i] = live[--live_count];
+            return;
+        }
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker and the sanitizer choose these names. */
+const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+    return "allocator_may_return_null=1:max_allocation_size_mb=64";
+}
+
+_Noreturn void __wrap_fail_at(Place place, const char *format, ...) PRINTF_LIKE(2);
+void __wrap_fail_at(Place place, const char *format, ...)
+{
+    char message[256];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(message, sizeof message, format, args);
+    va_end(args);
+    (void)place;
+    longjmp(on_error, 1);
+}
+
+_Noreturn void __wrap_fail(const char *format, ...);
+void __wrap_fail(const char *format, ...)
+{
+    (void)format;
+    longjmp(on_error, 1);
+}
+
+/* Patterns are compiled once and kept. */
+Pattern *__real_pattern_anchored(const char *source);
+Pattern *__wrap_pattern_anchored(const char *source);
+Pattern *__wrap_pattern_anchored(const char *source)
+{
+    bool was = tracking;
+    tracking = false;
+    Pattern *pattern = __real_pattern_anchored(source);
+    tracking = was;
+    return pattern;
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static void ignore_begin(void *context, double start, double logweight)
+{
+    (void)context, (void)start, (void)logweight;
+}
+
+static void check_stays(void *model, const Stay *stays, size_t count)
+{
+    const Model *m = model;
+    for (const Stay *stay = stays; stay < stays + count; stay++)
+        if (stay->var >= m->count || stay->state >= m->vars[stay->var].states.count)
+            abort();
+}
+
+static void ignore_end(void *context, double end)
+{
+    (void)context, (void)end;
+}
+
+static void read_trajectories(Input *input, bool entered)
+{
+    Model *model = NEW(Model, 1);
+    TrajectorySink sink = {ignore_begin, check_stays, ignore_end, model};
+    TrajectoryReader *reader = trajectory_reader(model, entered, sink);
+    Table *table = table_open(input, "");
+    while (trajectory_read(reader, table))
+        continue;
+}
+
+static void parse(const char *parser, const char *text, size_t size)
+{
+    static const char weather[] = "variable rain no \"a|b\" yes\nvariable cloudy no yes\n";
+    Input *input = input_from_text("fuzz", text, size);
+    if (!strcmp(parser, "model")) {
+        model_write(&(Text){0}, model_parse(input, (List){0}, true), false);
+    } else if (!strcmp(parser, "expression")) {
+        Expr expr = expr_parse(COMMAND_LINE, input->buffer.data, &(Params){0}, true);
+        expr_evaluate(&expr, 0.5);
+        interval_evaluate(&expr, -1e300, 2);
+        interval_evaluate(&expr, 1e300, 1e300);
+    } else if (!strcmp(parser, "market")) {
+        market_read(input);
+    } else if (!strcmp(parser, "trajectory")) {
+        read_trajectories(input, size % 2);
+    } else if (!strcmp(parser, "evidence")) {
+        evidence_read(input, model_parse(input_from_text("", weather, strlen(weather)), (List){0}, false));
+    } else {
+        grid_read(input, (GridShape)(size % 3));
+    }
+}
+
+int LLVMFuzzerTestOneInput(const char *text, size_t size);
+int LLVMFuzzerTestOneInput(const char *text, size_t size)
+{
+    static const char *parser;
+    if (!parser) {
+        parser = getenv("PARSER") ? getenv("PARSER") : "model";
+        pattern_require_utf8(COMMAND_LINE, "", 0);
+        __sanitizer_install_malloc_and_free_hooks(note_malloc, note_free);
+    }
+    tracking = true;
+    if (!setjmp(on_error))
+        parse(parser, text, size);
+    tracking = false;
+    while (live_count)
+        free((void *)live[--live_count]);
+    return 0;
+}

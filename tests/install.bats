@@ -1,0 +1,51 @@
+load common
+
+# installs_from FOLDER: builds there, installs by way of a staging folder, and deletes the source.
+installs_from() {
+    unset MAKEFLAGS BUILD
+    make -s -j 2 -C "$1" install CFLAGS=-O0 PREFIX="$PWD/my prefix" DESTDIR="$PWD/stage" "${@:2}"
+    mv "stage$PWD/my prefix" .
+    cp -R "$1" spare
+    rm -rf "$1"
+    PATH="$PWD/my prefix/bin:/usr/bin:/bin"
+    for tool in "my prefix"/bin/*; do
+        "$tool" --version
+        man -w "${tool##*/}" | grep -F 'my prefix'
+    done
+    for page in "$ROOT"/man/*; do
+        page=${page##*/}
+        man -w "${page##*.}" "${page%.*}"
+    done
+    cp -R 'my prefix/share/ctbn' copy
+    for example in copy/examples/*/; do PARALLEL_HOME=$PWD make -s -j 2 -C "$example"; done
+    make -s -C spare uninstall PREFIX="$PWD/my prefix"
+    assert_equal "$(find 'my prefix' -type f)" ''
+}
+
+@test "from the tarball" {
+    skip_if_sanitized
+    MAKEFLAGS='' make -s -C "$ROOT" dist BUILD="$PWD"
+    tar xzf ctbn-*.tar.gz
+    installs_from ctbn-*/
+}
+
+@test "from a git clone, with clang" {
+    skip_if_sanitized
+    [ -e "$ROOT/.git" ] || skip 'not a git checkout'
+    echo '#include <omp.h>' | clang -fopenmp -E - >/dev/null || skip 'needs clang and libomp'
+    git clone -q "$ROOT" clone
+    installs_from clone CC=clang
+}
+
+@test "make names what is missing, and installs nothing" {
+    echo '#error absent' >csv.h
+    MAKEFLAGS='' run -2 make -s -C "$ROOT" BUILD="$PWD/build" CPPFLAGS="-I$PWD"
+    assert_output --regexp "missing: libcsv-dev.*make deps"
+}
+
+@test "completion offers each tool's options" {
+    # shellcheck source=share/completion.bash
+    source "$ROOT/share/completion.bash"
+    _ctbn ctbn-expm --fi ctbn-expm
+    assert_equal "${COMPREPLY[*]}" '--first-passage --filter'
+}

@@ -1,0 +1,66 @@
+load common
+
+# recovers MODEL [OPTION...]: trajectories drawn with those options give back the graph.
+recovers() {
+    ctbn-sample --seed 1 "${@:2}" "$1" | ctbn-learn | ctbn-dot | sort | diff - <(ctbn-dot "$1" | sort)
+}
+
+@test "statistics and rates worked out by hand" {
+    printf 'time,A,B\n0,u,x\n2,d,x\n3,d,y\n7,u,y\n8,u,y\n' >t.csv
+    printf 'variable A u d\nvariable B x y z\ncim A | B=x|y|z\ncim B\n' >graph.ctbn
+    run ctbn-learn --structure graph.ctbn --stats t.csv
+    assert_line --index 0 var,given,from,to,count,duration
+    assert_line A,B=x,u,d,1,2
+    assert_line A,B=x,d,u,0,1
+    assert_line A,B=y,d,u,1,4
+    assert_line B,,x,y,1,3
+    ctbn-learn --structure graph.ctbn t.csv >m.ctbn
+    grep -A 1 '^cim A | B=x' m.ctbn | grep -x '  u -> d 0.5'
+    grep -x 'initial B 1 0 0' m.ctbn
+    # Never seen, so at the variable's overall rates.
+    grep -A 2 '^cim A | B=z' m.ctbn | awk 'NR > 1 { print $4 }' | is '0.333333333333333 0.2'
+    ctbn-expm -t 0 m.ctbn | pick A,u | is 1
+}
+
+@test "rings, from one long trajectory or many short ones" {
+    ring 10 >m.ctbn
+    recovers m.ctbn -T 30000
+    recovers m.ctbn -n 30000 -T 1
+    ring 40 >m.ctbn
+    recovers m.ctbn -T 5000
+}
+
+@test "random models, and the drug network" {
+    for seed in 1 2 3 4; do
+        ctbn-random -n 7 --states 2:5 --max-parents 3 --seed "$seed" >m.ctbn
+        recovers m.ctbn -T 5000
+    done
+    recovers "$MODELS/drug.ctbn" -n 2000 -T 50
+}
+
+@test "parents that tell nothing alone are found together" {
+    printf 'variable %s 0 1\n' A B C >m.ctbn
+    printf 'cim %s\n. 1\n1 .\n' A B C >>m.ctbn
+    printf 'cim C | %s\n. 4\n4 .\n' 'A=0 B=0' 'A=1 B=1' >>m.ctbn
+    recovers m.ctbn -T 3000
+    assert_equal "$(ctbn-sample -T 3000 m.ctbn | ctbn-learn --max-parents 0 | grep -c '|')" 0
+}
+
+@test "a small rate survives, and rescaling time only rescales the rates" {
+    ctbn-sample -T 3e7 -D lambda=1.1e-4 --seed 1 "$MODELS/pumps.ctbn" >t.csv
+    ctbn-learn --structure "$MODELS/pumps.ctbn" t.csv | awk '/^cim A . B=up/ { getline; print $4 }' | is 1.1e-4 0.08
+    ctbn-sample -T 3000 --seed 1 "$MODELS/weather.ctbn" >t.csv
+    awk -F, -v OFS=, -v CONVFMT=%.17g -v OFMT=%.17g 'NR > 1 { $2 *= 1e9 } 1' t.csv | ctbn-learn |
+        awk -v CONVFMT=%.17g -v OFMT=%.17g '$2 == "->" { $4 *= 1e9 } { $1 = $1 } 1' | tr ' ' , |
+        like <(ctbn-learn t.csv | awk '{ $1 = $1 } 1' | tr ' ' ,)
+}
+
+@test "weights count" {
+    printf 'IdSample,time,A,logweight\n0,0,u,0\n0,1,d,0\n1,0,u,1.0986122886681098\n1,5,d,1.0986122886681098\n' |
+        ctbn-learn | awk '$2 == "->" { print $4 }' | is 0.25
+}
+
+@test "odd names come back as a model that reads" {
+    ctbn-sample -T 500 --seed 1 "$DATA/exact/quoted-names.ctbn" | ctbn-learn | ctbn-expm -t inf | sort |
+        like <(ctbn-expm -t inf "$DATA/exact/quoted-names.ctbn" | sort) 0 0.1
+}
