@@ -84,7 +84,8 @@ VECTORISED static size_t most_fields(const Text *text, char separator)
 {
     unsigned count = 1;
     for (size_t i = 0; i < text->length; i++)
-        count += (unsigned char)((text->data[i] == separator) | (text->data[i] == '\n') | (text->data[i] == '\r'));
+        count += (unsigned char)((text->data[i] == separator) | (text->data[i] == '\n') |
+                                 (text->data[i] == '\r'));
     return count;
 }
 

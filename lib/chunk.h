@@ -20,7 +20,7 @@ typedef struct {
 
 /* Lines count from the start of the chunk, so that chunks can be split side by side. */
 typedef struct {
-    Text text;    /* empty at the end of the input */
+    Text text; /* empty at the end of the input */
     bool quoted;
     bool unended; /* the input stops here, without a line end */
     Field *fields;

@@ -78,8 +78,7 @@ static void read_edges(Reader *r, Table *table)
         const char *end = until < 0 ? "" : table->field[until].text;
         if (!*subject)
             fail_at(place, "the IdSample is missing");
-        Edge edge = {names_intern(&r->ids, subject), .time = table_time(table),
-                     .line = place.line};
+        Edge edge = {names_intern(&r->ids, subject), .time = table_time(table), .line = place.line};
         edge.var = model_find(r->model, place, table->field[var].text);
         edge.set = parse_set(r, place, edge.var, table->field[state].text);
         double close = *end && strcmp(end, "NA") != 0 ? table_read_time(table, until) : edge.time;
@@ -88,7 +87,8 @@ static void read_edges(Reader *r, Table *table)
         edge.kind = close > edge.time ? OPENS : INSTANT;
         PUSH(r->edges, r->count, edge);
         if (edge.kind == OPENS)
-            PUSH(r->edges, r->count, (Edge){edge.subject, edge.var, close, CLOSES, edge.line, edge.set});
+            PUSH(r->edges, r->count,
+                 (Edge){edge.subject, edge.var, close, CLOSES, edge.line, edge.set});
     }
 }
 
@@ -150,7 +150,7 @@ static Observation observe(Reader *r, Votes *votes, const Edge *first, const Edg
 static int compare_observations(const void *a, const void *b)
 {
     const Observation *x = a, *y = b;
-    return x->time != y->time ? COMPARE(x->time, y->time)
+    return x->time != y->time   ? COMPARE(x->time, y->time)
            : x->jump != y->jump ? y->jump - x->jump
                                 : x->var - y->var;
 }

@@ -29,10 +29,18 @@ static const struct {
     int level;
     Op op;
 } operators[] = {
-    {"<", COMPARISON, OP_LESS},      {"<=", COMPARISON, OP_AT_MOST}, {">", COMPARISON, OP_GREATER},
-    {">=", COMPARISON, OP_AT_LEAST}, {"==", COMPARISON, OP_EQUAL},   {"!=", COMPARISON, OP_UNEQUAL},
-    {"+", SUM, OP_ADD},              {"-", SUM, OP_SUBTRACT},        {"*", PRODUCT, OP_MULTIPLY},
-    {"/", PRODUCT, OP_DIVIDE},       {"^", POWER, OP_POWER},         {"**", POWER, OP_POWER},
+    {"<", COMPARISON, OP_LESS},
+    {"<=", COMPARISON, OP_AT_MOST},
+    {">", COMPARISON, OP_GREATER},
+    {">=", COMPARISON, OP_AT_LEAST},
+    {"==", COMPARISON, OP_EQUAL},
+    {"!=", COMPARISON, OP_UNEQUAL},
+    {"+", SUM, OP_ADD},
+    {"-", SUM, OP_SUBTRACT},
+    {"*", PRODUCT, OP_MULTIPLY},
+    {"/", PRODUCT, OP_DIVIDE},
+    {"^", POWER, OP_POWER},
+    {"**", POWER, OP_POWER},
     {"?", CHOICE, OP_CHOOSE},
 };
 

@@ -27,9 +27,9 @@ static char find_separator(Input *input, long *doubt)
 {
     static Pattern *one_number, *numeric;
     if (!one_number) {
-    one_number = pattern_anchored(
-        "\\s*+[-+]?(?:\\d++,\\d++(?:[eE][-+]?\\d++)?|\\d{1,3}(?:,\\d{3})++(?:\\.\\d*+)?)\\s*+\\z");
-    numeric = pattern_anchored("(?:[^#]*\\d|\\s*+[,;])[\\s\",;]*+\\z");
+        one_number = pattern_anchored("\\s*+[-+]?(?:\\d++,\\d++(?:[eE][-+]?\\d++)?|\\d{1,3}(?:,\\d{"
+                                      "3})++(?:\\.\\d*+)?)\\s*+\\z");
+        numeric = pattern_anchored("(?:[^#]*\\d|\\s*+[,;])[\\s\",;]*+\\z");
     }
     size_t length, next;
     const char *text = input_peek(input, 1 << 16, &length), *best = " ", *order = ";\t, ";
@@ -105,7 +105,8 @@ static void take_row(Reader *r)
         r->width = rows->count;
     }
     r->ragged |= rows->count != r->width;
-    if (r->shape != GRID_LIST && rows->count != r->width && !(square && rows->count + 1 == r->width))
+    if (r->shape != GRID_LIST && rows->count != r->width &&
+        !(square && rows->count + 1 == r->width))
         fail_at(rows->place, "%d fields where the rows above have %d", rows->count, r->width);
     if (grid->count + (size_t)rows->count > MAX_NUMBERS)
         fail_at(rows->place, "the table is past the limit of 2^28 numbers");
@@ -178,7 +179,8 @@ static void finish_columns(Reader *r, long doubt)
         trim(r, 0, 1);
         names -= corner;
     } else if (doubt && r->shape == GRID_LIST && names != 2) {
-        fail_at((Place){place.file, doubt}, "the comma may be part of a number (1,5) or stand "
+        fail_at((Place){place.file, doubt},
+                "the comma may be part of a number (1,5) or stand "
                 "between two: use decimal points, with spaces or line ends between numbers");
     }
     if (r->shape == GRID_PAIRS && r->width != 2)

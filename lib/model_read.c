@@ -174,7 +174,8 @@ static void read_matrix_row(Reader *r)
     if (strstr(rest, "->"))
         fail_at(place, "write a move as FROM -> TO RATE, with spaces around the arrow");
     if (from >= size)
-        fail_at(place, "expected a keyword: the matrix of '%.80s' has its %d rows", var->name, size);
+        fail_at(place, "expected a keyword: the matrix of '%.80s' has its %d rows", var->name,
+                size);
     double diagonal = NAN, sum = 0;
     for (char *word; (word = strtok_r(rest, BLANKS, &rest)); to++) {
         if (to != from && !strcmp(word, "."))
@@ -197,8 +198,10 @@ static void read_row(Reader *r)
 {
     bool arrow = is_arrow_row(&r->lexer);
     if (arrow ? r->block.matrix_rows : r->block.count && !r->block.matrix_rows)
-        fail_at(r->lexer.place, "expected a keyword, or a row in the form of the one above, at "
-                                "'%.40s'", r->lexer.start);
+        fail_at(r->lexer.place,
+                "expected a keyword, or a row in the form of the one above, at "
+                "'%.40s'",
+                r->lexer.start);
     if (arrow)
         read_arrow_row(r);
     else

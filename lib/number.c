@@ -144,7 +144,8 @@ static inline bool round_ordinary(Decimal *d, double x)
     double off = product - digits;
     digits += ((off == 0.5) & (error > 0)) ? 1 : ((off == -0.5) & (error < 0)) ? -1 : 0;
     double top = floor(digits / 1e6), first = floor(top * 1e-8);
-    *d = (Decimal){{whole_number(first), whole_number(top - 1e8 * first), whole_number(100 * (digits - 1e6 * top))},
+    *d = (Decimal){{whole_number(first), whole_number(top - 1e8 * first),
+                    whole_number(100 * (digits - 1e6 * top))},
                    (int64_t)whole_number(exponent + 32) - 32};
     return (digits >= 1e14) & (digits < 1e15);
 }
@@ -202,8 +203,9 @@ char *number_write_exact(char *out, double x)
     return number_put(out, d, 17);
 }
 
-static const double tens[] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                              1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+static const double tens[] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                              1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                              1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 /* The reverse of spread_digits. */
 static inline uint64_t join_digits(uint64_t word)
@@ -213,7 +215,8 @@ static inline uint64_t join_digits(uint64_t word)
     return word * 42949672960001 >> 32;
 }
 
-/* Of text less NUMBER_ZEROS: a top bit in the first byte that is no digit, and perhaps later ones. */
+/* Of text less NUMBER_ZEROS: a top bit in the first byte that is no digit, and perhaps later ones.
+ */
 static inline uint64_t non_digits(uint64_t word)
 {
     return (word | (word + 0x7676767676767676)) & 0x8080808080808080;
@@ -222,7 +225,8 @@ static inline uint64_t non_digits(uint64_t word)
 /* With `padded`, eight digits at a time. */
 static inline const char *scan_digits(const char *p, uint64_t *value, bool padded)
 {
-    static const uint32_t shifts[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+    static const uint32_t shifts[] = {1,      10,      100,      1000,     10000,
+                                      100000, 1000000, 10000000, 100000000};
     uint64_t v = *value;
     for (; !padded && (unsigned)(*p - '0') < 10; p++)
         v = 10 * v + (uint64_t)(*p - '0');
@@ -259,7 +263,8 @@ static inline double scale_digits(uint64_t digits, long k)
     return x;
 }
 
-__attribute__((always_inline)) static inline const char *scan(const char *text, double *x, bool padded)
+__attribute__((always_inline)) static inline const char *scan(const char *text, double *x,
+                                                              bool padded)
 {
     const char *first = text + (*text == '-' || *text == '+');
     uint64_t digits = 0;
@@ -307,7 +312,8 @@ bool number_parse(const char *text, double *x)
     return end && !*end;
 }
 
-/* The times that the tools write, 9 to 16 characters with an early point, take two words and no loop. */
+/* The times that the tools write, 9 to 16 characters with an early point, take two words and no
+ * loop. */
 bool number_parse_padded(const char *text, size_t length, double *x)
 {
     uint64_t high, low;
@@ -320,7 +326,8 @@ bool number_parse_padded(const char *text, size_t length, double *x)
         high = (high & before) << 8 | (high & ~before << 8);
         low = (low ^ NUMBER_ZEROS) & UINT64_MAX >> 8 * (16 - length);
         if (!(non_digits(high) | non_digits(low))) {
-            *x = (double)(int64_t)(join_digits(high) * 100000000 + join_digits(low)) / tens[15 - point];
+            *x = (double)(int64_t)(join_digits(high) * 100000000 + join_digits(low)) /
+                 tens[15 - point];
             return true;
         }
     }

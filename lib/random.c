@@ -19,7 +19,8 @@ static inline double to_uniform(uint64_t bits)
     return from_bits(0x3ff0000000000000 | bits >> 12) - (1 - 0x1p-53);
 }
 
-__attribute__((always_inline)) static inline void draw_four(threefry4x64_key_t key, uint64_t counter, double *out, size_t stride)
+__attribute__((always_inline)) static inline void
+draw_four(threefry4x64_key_t key, uint64_t counter, double *out, size_t stride)
 {
     threefry4x64_ctr_t input = {{counter, 0, 0, 0}}, bits = threefry4x64(input, key);
     for (size_t i = 0; i < 4; i++)

@@ -9,7 +9,9 @@
 Rows *rows_open(Input *input, char separator, bool strict)
 {
     Rows *rows = NEW(Rows, 1);
-    *rows = (Rows){.place = input->place, .separator = separator, .lines_before = input->place.line,
+    *rows = (Rows){.place = input->place,
+                   .separator = separator,
+                   .lines_before = input->place.line,
                    .supply = supply_new(input, separator, strict)};
     return rows;
 }
@@ -39,9 +41,10 @@ void rows_close(Rows *rows)
 static void note_decimal_mark(Rows *rows, const char *text, char mark)
 {
     if (rows->decimal_mark && rows->decimal_mark != mark)
-        fail_at(rows->place, "'%.40s' has a %s where numbers above have a decimal %s: remove any "
-                             "thousands separators", text, mark == ',' ? "comma" : "point",
-                mark == ',' ? "point" : "comma");
+        fail_at(rows->place,
+                "'%.40s' has a %s where numbers above have a decimal %s: remove any "
+                "thousands separators",
+                text, mark == ',' ? "comma" : "point", mark == ',' ? "point" : "comma");
     rows->decimal_mark = mark;
 }
 
@@ -61,8 +64,10 @@ bool rows_try_number(Rows *rows, const char *text, double *x)
         return false;
     if (rows->separator != ';' && !rows->decimal_mark && strlen(comma) == 4 && *digits != '0' &&
         comma - digits <= 3)
-        fail_at(rows->place, "the comma in '%s' may mark decimals or thousands: write %s, or drop "
-                             "the comma", text, copy);
+        fail_at(rows->place,
+                "the comma in '%s' may mark decimals or thousands: write %s, or drop "
+                "the comma",
+                text, copy);
     note_decimal_mark(rows, text, ',');
     return true;
 }
@@ -77,8 +82,10 @@ double rows_number(Rows *rows, const char *text, const char *role)
     size_t digits = strspn(text, "0123456789");
     if (digits && text[digits] && strchr("-/:.", text[digits]) &&
         (text[digits] == ':' || strchr(text + digits + 1, text[digits])))
-        fail_at(rows->place, "the %s '%.40s' looks like a date or clock time: give a plain number, "
-                             "such as hours since the start", role, text);
+        fail_at(rows->place,
+                "the %s '%.40s' looks like a date or clock time: give a plain number, "
+                "such as hours since the start",
+                role, text);
     pattern_require_utf8(rows->place, text, strlen(text));
     fail_at(rows->place, "the %s '%.40s' is not a finite number", role, text);
 }

@@ -25,7 +25,11 @@ struct Supply {
 Supply *supply_new(Input *input, char separator, bool strict)
 {
     Supply *s = NEW(Supply, 1);
-    *s = (Supply){input, separator, strict, -1, .lock = PTHREAD_MUTEX_INITIALIZER,
+    *s = (Supply){input,
+                  separator,
+                  strict,
+                  -1,
+                  .lock = PTHREAD_MUTEX_INITIALIZER,
                   .changed = PTHREAD_COND_INITIALIZER};
     return s;
 }

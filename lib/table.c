@@ -110,7 +110,7 @@ static Candidate find_header(Input *input, const char *expected)
     Place place = {input->place.file, 1};
     if (!best.score)
         fail_at(place, "no header with a time column: expected %s%s", expected,
-                !strncmp(text, "%%", 2)      ? ", but this is a matrix, for ctbn-expm"
+                !strncmp(text, "%%", 2)     ? ", but this is a matrix, for ctbn-expm"
                 : strstr(text, "variable ") ? ", but this is a model, for ctbn-sample"
                                             : "");
     for (size_t at = 0; at < best.offset; at += next, place.line++)

@@ -26,13 +26,15 @@ int table_require(const Table *table, const char *name);
 /* A time: finite and not negative. */
 double table_read_time(Table *table, int column);
 
-/* Takes in a row that may be a header, or of another width. Returns whether a row of data follows. */
+/* Takes in a row that may be a header, or of another width. Returns whether a row of data follows.
+ */
 bool table_examine(Table *table);
 
 static inline bool table_has_plain_time(const Table *table)
 {
     const Rows *rows = table->rows;
-    return rows->chunk->number_column == table->time_column + table->shift && rows->next[-1].number > 0;
+    return rows->chunk->number_column == table->time_column + table->shift &&
+           rows->next[-1].number > 0;
 }
 
 static inline bool table_next(Table *table)

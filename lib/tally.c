@@ -14,16 +14,16 @@ typedef struct Ledger {
     double width;  /* of a batch; 0 until time has passed */
     int edges;     /* passed so far */
     int visits;
-    int *visited;  /* cells */
-    int last;      /* the cell of the last stay that reached `limit` */
+    int *visited; /* cells */
+    int last;     /* the cell of the last stay that reached `limit` */
 } Ledger;
 
 Tally *tally_new(Totals *totals, int lanes)
 {
     Tally *tally = NEW(Tally, 1);
     /* One more lane stays in CELL_LENGTH throughout. */
-    *tally = (Tally){.totals = totals, lanes, NEW(Lane, (size_t)lanes + 1),
-                     NEW(Ledger, (size_t)lanes + 1)};
+    *tally = (Tally){
+        .totals = totals, lanes, NEW(Lane, (size_t)lanes + 1), NEW(Ledger, (size_t)lanes + 1)};
     tally_fit(tally);
     return tally;
 }

@@ -30,13 +30,17 @@ int main(int argc, char **argv)
         {0, "keep", "NAME", "only this variable and its ancestors (repeatable)", option_list,
          &keep.names},
         {0, "clamp", "CONDITION", "hold variables at a state and drop them", option_list, &clamps},
-        {0, "dense", NULL, "write a square CSV table (default: Matrix Market)", option_flag, &dense},
+        {0, "dense", NULL, "write a square CSV table (default: Matrix Market)", option_flag,
+         &dense},
         OPTION_DEFINE(&defines),
         {0},
     };
-    const Tool tool = {"ctbn-amalgamate", "[options] [MODEL]",
+    const Tool tool = {"ctbn-amalgamate",
+                       "[options] [MODEL]",
                        "Write the joint intensity matrix of a model.",
-                       "ctbn-amalgamate weather.ctbn | ctbn-expm -t 0:10:0.5", 1, options};
+                       "ctbn-amalgamate weather.ctbn | ctbn-expm -t 0:10:0.5",
+                       1,
+                       options};
     const char *path = options_parse(&tool, argc, argv).item[0];
 
     Model *model = model_read(path, defines);

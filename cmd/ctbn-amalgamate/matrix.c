@@ -43,8 +43,12 @@ static Matrix prepare(const Model *model, double max_states)
     double states = joint_size(model);
     if (states > max_states)
         fail("%d variables have %.3g joint states, past the limit of %.0f: use --keep, or give the "
-             "model to ctbn-expm or ctbn-sample", model->count, states, max_states);
-    Matrix matrix = {model, (size_t)states, .widest = 1, .entries = states + joint_moves(model),
+             "model to ctbn-expm or ctbn-sample",
+             model->count, states, max_states);
+    Matrix matrix = {model,
+                     (size_t)states,
+                     .widest = 1,
+                     .entries = states + joint_moves(model),
                      .stride = NEW(size_t, (size_t)model->count),
                      .rates = NEW(Digits *, (size_t)model->count)};
     size_t stride = 1;

@@ -127,7 +127,7 @@ static Assembly start_assembly(const Query *query)
             width *= (double)size_of(query, v);
     }
     budget_require(query->ask == ASK_JOINT ? width : 0, 8 * width * (double)rows);
-    a.answer = (Answer){rows, (size_t)width, NEW(double, rows * (size_t)width)};
+    a.answer = (Answer){rows, (size_t)width, NEW(double, rows *(size_t)width)};
     for (size_t i = 0; query->ask == ASK_JOINT && i < rows * a.answer.width; i++)
         a.answer.values[i] = 1;
     if (query->ask == ASK_EVENT)

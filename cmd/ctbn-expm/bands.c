@@ -67,7 +67,8 @@ void bands_put(Bands *b, size_t lane, ptrdiff_t offset, double rate)
 
 static const double *share(Bands *b, const double *lanes, size_t count)
 {
-    int known = b->known.count, number = names_intern_bytes(&b->known, lanes, count * sizeof *lanes);
+    int known = b->known.count,
+        number = names_intern_bytes(&b->known, lanes, count * sizeof *lanes);
     if (number == known) {
         size_t bytes = (count + BANDS_LANES - 1) / BANDS_LANES * BANDS_LANES * sizeof *lanes;
         double *pattern = aligned_alloc(64, bytes);
@@ -148,8 +149,8 @@ size_t bands_tiles(const Bands *b)
     return ((b->blocks - 1) / b->per_tile + 1) * b->slices;
 }
 
-VECTORISED static void multiply_block(const Band *first, Range lanes,
-                                      const double *restrict x, double *restrict y)
+VECTORISED static void multiply_block(const Band *first, Range lanes, const double *restrict x,
+                                      double *restrict y)
 {
     for (size_t lane = lanes.from; lane < lanes.to; lane += BANDS_LANES) {
         double sum[BANDS_LANES] = {0};
@@ -176,8 +177,7 @@ Range bands_multiply(const Bands *b, size_t tile, const double *x, double *y)
     for (size_t block = first; block < MIN(first + b->per_tile, b->blocks); block++) {
         size_t base = block * b->block;
         Range lanes = {lane, MIN(lane + TILE, MIN(b->block, b->n - base))};
-        multiply_block(b->band + b->first[block], lanes, x + base,
-                       y + base);
+        multiply_block(b->band + b->first[block], lanes, x + base, y + base);
         range.to = base + lanes.to;
     }
     return range;

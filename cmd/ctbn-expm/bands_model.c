@@ -63,7 +63,8 @@ static Range run_for(Builder *b, int v, size_t base)
     for (size_t lane = 0; lane < b->block; lane++, joint_next(b->model, b->walker)) {
         int row = model_row(b->model, v, b->walker);
         for (size_t k = moves->start[row]; k < moves->start[row + 1]; k++)
-            bands_put(b->bands, lane, ((ptrdiff_t)moves->index[k] - row) * b->stride[v], moves->rate[k]);
+            bands_put(b->bands, lane, ((ptrdiff_t)moves->index[k] - row) * b->stride[v],
+                      moves->rate[k]);
     }
     PUSH(b->runs, known, bands_close(b->bands));
     return b->runs[number];
@@ -72,8 +73,13 @@ static Range run_for(Builder *b, int v, size_t base)
 Bands *bands_of_model(const Model *model, bool incoming, double nonzeros)
 {
     size_t n = (size_t)joint_size(model), block = bands_block(model), vars = (size_t)model->count;
-    Builder b = {model, bands_new(n, block, nonzeros, 12 * nonzeros), block, NEW(Sparse, vars),
-                 NEW(ptrdiff_t, vars), NEW(int, vars), NEW(int, vars)};
+    Builder b = {model,
+                 bands_new(n, block, nonzeros, 12 * nonzeros),
+                 block,
+                 NEW(Sparse, vars),
+                 NEW(ptrdiff_t, vars),
+                 NEW(int, vars),
+                 NEW(int, vars)};
     for (int v = 0; v < model->count; v++) {
         b.moves[v] = moves_of(&model->vars[v], incoming);
         b.stride[v] = v ? b.stride[v - 1] * model->vars[v - 1].states.count : 1;

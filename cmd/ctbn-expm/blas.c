@@ -1,5 +1,6 @@
-/* OpenBLAS is loaded when first needed, not linked: on loading it starts a pool of threads that spin
- * and reserve hundreds of megabytes, which most runs have no use for and parallel runs pay for. */
+/* OpenBLAS is loaded when first needed, not linked: on loading it starts a pool of threads that
+ * spin and reserve hundreds of megabytes, which most runs have no use for and parallel runs pay
+ * for. */
 #include "blas.h"
 
 #include <cblas.h>
@@ -41,8 +42,8 @@ void blas_multiply(size_t n, double factor, const double *a, const double *b, do
         gemm = load(n);
     if (n > SMALL && gemm) {
         int size = (int)n;
-        gemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, size, size, size, factor, a, size, b, size, 0,
-             c, size);
+        gemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, size, size, size, factor, a, size, b, size,
+             0, c, size);
         return;
     }
     vector_clear(c, n * n);

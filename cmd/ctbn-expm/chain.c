@@ -1,12 +1,10 @@
 #include "chain.h"
 
 #include <float.h>
-#include <omp.h>
 
 #include "alloc.h"
+#include "team.h"
 #include "vector.h"
-
-enum { PARALLEL_NONZEROS = 100000 };
 
 Chain chain_make(Operator *op, const char *alive)
 {
@@ -21,7 +19,8 @@ Chain chain_make(Operator *op, const char *alive)
 /* Adds the diagonal to a fresh tile of the product. Returns what flowed out of the chain. Results
  * below the normal range become 0, as some processors are a hundred times slower on them. */
 VECTORISED static double finish_tile(const Chain *chain, Range range, double factor,
-                                     const double *restrict x, double *restrict y, double *restrict sum)
+                                     const double *restrict x, double *restrict y,
+                                     double *restrict sum)
 {
     const double *restrict exit = chain->op->exit;
     const char *restrict alive = chain->alive;
@@ -42,25 +41,32 @@ VECTORISED static double finish_tile(const Chain *chain, Range range, double fac
     return lost * scale;
 }
 
-static double step_tile(const Chain *chain, Direction direction, size_t tile, double factor,
-                        const double *x, double *y, double *sum)
+typedef struct {
+    const Chain *chain;
+    Direction direction;
+    double factor;
+    const double *x;
+    double *y, *sum;
+    double *lost; /* by tile, if there is a sink */
+} Product;
+
+static void step_tile(const void *product, size_t tile)
 {
-    return finish_tile(chain, operator_multiply(chain->op, direction, tile, x, y), factor, x, y, sum);
+    const Product *p = product;
+    Range range = operator_multiply(p->chain->op, p->direction, tile, p->x, p->y);
+    double lost = finish_tile(p->chain, range, p->factor, p->x, p->y, p->sum);
+    if (p->lost)
+        p->lost[tile] = lost;
 }
 
 void chain_step(const Chain *chain, Direction direction, double factor, const double *x, double *y,
                 double *sum)
 {
     size_t tiles = operator_prepare(chain->op, direction), sink = chain->op->n;
-    double lost = 0;
-    if (chain->op->nonzeros > PARALLEL_NONZEROS && tiles > 1) {
-#pragma omp parallel for schedule(static) reduction(+ : lost)
-        for (size_t tile = 0; tile < tiles; tile++)
-            lost += step_tile(chain, direction, tile, factor, x, y, sum);
-    } else {
-        for (size_t tile = 0; tile < tiles; tile++)
-            lost += step_tile(chain, direction, tile, factor, x, y, sum);
-    }
+    Product p = {chain, direction, factor, x, y, sum, chain->alive ? NEW(double, tiles) : NULL};
+    team_run(tiles, chain->op->nonzeros, step_tile, &p);
+    double lost = p.lost ? vector_sum(p.lost, tiles) : 0;
+    free(p.lost);
     y[sink] = chain->alive && direction == FORWARD ? factor * x[sink] + lost : 0;
     if (sum && chain->alive)
         sum[sink] += y[sink];

@@ -65,8 +65,12 @@ static void explore(Search *s)
 Classes classes_find(const Chain *chain, const double *start)
 {
     size_t n = chain->n;
-    Search s = {chain, {NEW(uint32_t, n), CLASS_FIRST}, NEW(uint32_t, n), NEW(uint32_t, n),
-                .path = NEW(Frame, n), .moves = NEW(Move, chain->op->widest)};
+    Search s = {chain,
+                {NEW(uint32_t, n), CLASS_FIRST},
+                NEW(uint32_t, n),
+                NEW(uint32_t, n),
+                .path = NEW(Frame, n),
+                .moves = NEW(Move, chain->op->widest)};
     for (uint32_t i = 0; i < n; i++) {
         if (start[i] > 0 && s.classes.of[i] == CLASS_UNREACHED)
             enter(&s, i);

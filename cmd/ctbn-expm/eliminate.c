@@ -38,7 +38,6 @@ static void remove_state(Reduction *r, size_t k, uint32_t *targets)
         }
     for (size_t t = 0; t < count; t++)
         r->mass[targets[t]] += r->mass[k] * (from[targets[t]] / r->exit[k]);
-#pragma omp parallel for if (count * (n - k) > 100000)
     for (size_t i = k + 1; i < n; i++) {
         Real *row = r->q + i * n, share = count ? row[k] / r->exit[k] : 0;
         for (size_t t = 0; share > 0 && t < count; t++)

@@ -6,7 +6,8 @@
 #include "budget.h"
 #include "message.h"
 
-/* Marks the joint states of a part that meet a condition's terms on it. Returns how many those are. */
+/* Marks the joint states of a part that meet a condition's terms on it. Returns how many those are.
+ */
 static int mark_states(const Condition *condition, const Model *part, VarSet set, char *met)
 {
     int terms = 0;
@@ -79,8 +80,9 @@ void event_combine(const Query *query, Outcomes *so_far, const Outcomes *more, c
 {
     size_t events = (size_t)query->events, a = so_far->law.width, b = more->law.width;
     Outcomes both = {.law.rows = more->law.rows};
-    budget_require((double)a * (double)b, (double)a * (double)b * (double)(events + 8 * both.law.rows));
-    int *target = NEW(int, a * b);
+    budget_require((double)a * (double)b,
+                   (double)a * (double)b * (double)(events + 8 * both.law.rows));
+    int *target = NEW(int, a *b);
     char *mask = NEW(char, events + 1);
     for (size_t pair = 0; pair < a * b; pair++) {
         const char *x = so_far->masks.name[pair / b], *y = more->masks.name[pair % b];
@@ -95,7 +97,7 @@ void event_combine(const Query *query, Outcomes *so_far, const Outcomes *more, c
         target[pair] = names_intern_bytes(&both.masks, mask, events + 1);
     }
     both.law.width = (size_t)both.masks.count;
-    both.law.values = NEW(double, both.law.rows * both.law.width);
+    both.law.values = NEW(double, both.law.rows *both.law.width);
     for (size_t row = 0; row < both.law.rows; row++)
         for (size_t pair = 0; pair < a * b; pair++)
             both.law.values[row * both.law.width + (size_t)target[pair]] +=

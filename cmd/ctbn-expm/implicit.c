@@ -69,7 +69,8 @@ static void add_term(Stepper *s, int k, double unit, Laguerre *at, size_t inside
             vector_add(s->next_area, integral, s->level, size);
         else
             vector_add(job->out + (s->first + i) * size,
-                       job->measure == AT_INSTANT ? at[i].previous : integral / job->times[s->first + i],
+                       job->measure == AT_INSTANT ? at[i].previous
+                                                  : integral / job->times[s->first + i],
                        s->level, size);
     }
     vector_add(s->sum, at[inside].previous, s->x, job->chain->n);
@@ -112,7 +113,8 @@ static int try_step(Stepper *s, double end, double tolerance)
             break;
         add_term(s, k, unit, at, inside);
         vector_add(s->z, -1, s->x, n);
-        double excess = vector_distance(s->z, NULL, n) * (1 + s->variation[k + 1]) / (tolerance / 2);
+        double excess =
+            vector_distance(s->z, NULL, n) * (1 + s->variation[k + 1]) / (tolerance / 2);
         if (excess <= 1)
             terms = k + 1;
         if (k == MAX_TERMS / 8)
@@ -130,11 +132,13 @@ static int try_step(Stepper *s, double end, double tolerance)
     return terms;
 }
 
-/* Steps cannot grow without end, so a time beyond their reach needs the chain to be at its limit. */
+/* Steps cannot grow without end, so a time beyond their reach needs the chain to be at its limit.
+ */
 static bool coast(Stepper *s)
 {
     Job *job = s->job;
-    if (!job_limit(job, job->start) || vector_distance(s->p, job->limit, job->chain->n) > job->tolerance / 2)
+    if (!job_limit(job, job->start) ||
+        vector_distance(s->p, job->limit, job->chain->n) > job->tolerance / 2)
         return false;
     view_project(job->view, job->limit, s->level);
     job_coast(job, s->first, s->now, s->level, s->area);
@@ -159,8 +163,8 @@ static void take_steps(Stepper *s)
         if (terms && terms < 3 && last > reach && coast(s))
             break;
     }
-    report_note("%zu states by %d implicit steps to time %.3g: %.0f multigrid cycles", job->chain->n,
-                steps, s->now, resolvent_cycles(s->resolvent));
+    report_note("%zu states by %d implicit steps to time %.3g: %.0f multigrid cycles",
+                job->chain->n, steps, s->now, resolvent_cycles(s->resolvent));
     if (s->first < job->count && s->now * rate > 1e6)
         coast(s);
 }
@@ -178,8 +182,9 @@ bool step_implicitly(Job *job)
     if ((early.count && !uniformise(&early, INFINITY)) || !(s.resolvent = resolvent_new(chain)))
         return false;
     double *room = NEW(double, 4 * (n + 1) + 3 * size), *views = room + 4 * (n + 1);
-    s = (Stepper){job, s.resolvent, .now = s.now, early.count, room, room + n + 1, room + 2 * (n + 1),
-                  room + 3 * (n + 1), views, views + size, views + 2 * size};
+    s = (Stepper){job,   s.resolvent,  .now = s.now,       early.count,
+                  room,  room + n + 1, room + 2 * (n + 1), room + 3 * (n + 1),
+                  views, views + size, views + 2 * size};
     tabulate_variation(s.variation);
     vector_copy(s.p, job->start, n);
     series_advance(chain, FORWARD, s.now, 1e-17, s.p, job->measure == AT_INSTANT ? NULL : s.sum);

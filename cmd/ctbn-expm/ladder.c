@@ -8,7 +8,8 @@
 #include "series.h"
 #include "vector.h"
 
-/* Entries are stored times SCALE: one that starts below the range of a double may grow to matter. */
+/* Entries are stored times SCALE: one that starts below the range of a double may grow to matter.
+ */
 #define SCALE 0x1p500
 #define ACCURACY 1e-17
 
@@ -29,8 +30,12 @@ struct Ladder {
 Ladder *ladder_new(const Chain *chain, bool integrals)
 {
     Ladder *l = NEW(Ladder, 1);
-    *l = (Ladder){chain, chain_compact(chain), integrals, .base = -ilogb(chain->rate) - 1,
-                  .x = NEW(double, chain->n), .y = NEW(double, chain->n)};
+    *l = (Ladder){chain,
+                  chain_compact(chain),
+                  integrals,
+                  .base = -ilogb(chain->rate) - 1,
+                  .x = NEW(double, chain->n),
+                  .y = NEW(double, chain->n)};
     return l;
 }
 
@@ -54,7 +59,8 @@ double ladder_cost(const Chain *chain, double time)
     double n = (double)chain->n, rungs = fmax(log2(chain->rate) + log2(time), 0) + 4;
     if (n > LADDER_MAX_STATES || !budget_fits(16 * n * n * rungs))
         return INFINITY;
-    return 2000 + (n > 48 ? 1.5e6 : 0) + rungs * n * n * (0.04 * n + 5) + 4 * n * chain->op->nonzeros;
+    return 2000 + (n > 48 ? 1.5e6 : 0) + rungs * n * n * (0.04 * n + 5) +
+           4 * n * chain->op->nonzeros;
 }
 
 static void step_matrix(const void *context, double factor, const double *term, double *next,
@@ -67,7 +73,8 @@ static void step_matrix(const void *context, double factor, const double *term, 
         double *row = next + i * n, stay = 1;
         vector_clear(row, n);
         for (size_t k = rows->start[i]; k < rows->start[i + 1]; k++) {
-            vector_add(row, factor * (rows->rate[k] / l->chain->rate), term + rows->index[k] * n, n);
+            vector_add(row, factor * (rows->rate[k] / l->chain->rate), term + rows->index[k] * n,
+                       n);
             stay -= rows->rate[k] / l->chain->rate;
         }
         vector_add(row, factor * stay, term + i * n, n);
@@ -84,7 +91,7 @@ static void rescale_rows(double *matrix, size_t n)
 static void first_rung(const Ladder *l, Rung *rung)
 {
     size_t n = l->compact.n;
-    Series series = {n * n, step_matrix, l, NEW(double, n * n), NEW(double, n * n), ACCURACY};
+    Series series = {n * n, step_matrix, l, NEW(double, n *n), NEW(double, n *n), ACCURACY};
     for (size_t i = 0; i < n; i++)
         rung->move[i * n + i] = SCALE;
     series_sum(&series, ldexp(l->chain->rate, l->base), rung->move, rung->mean);
@@ -104,7 +111,7 @@ static bool same(const double *a, const double *b, size_t count)
 static void add_rung(Ladder *l)
 {
     size_t n = l->compact.n;
-    Rung rung = {NEW(double, n * n), l->integrals ? NEW(double, n * n) : NULL};
+    Rung rung = {NEW(double, n *n), l->integrals ? NEW(double, n *n) : NULL};
     const Rung *below = l->count ? &l->rungs[l->count - 1] : NULL;
     if (below)
         blas_multiply(n, 1 / SCALE, below->move, below->move, rung.move);

@@ -53,7 +53,7 @@ static double centre(const Walk *w)
         size[class[i]]++;
     }
     for (size_t i = 0; i < w->chain->n; i++)
-        w->x[i] = class[i] == CLASS_UNREACHED ? 0
+        w->x[i] = class[i] == CLASS_UNREACHED   ? 0
                   : class[i] == CLASS_TRANSIENT ? w->x[i]
                                                 : w->x[i] - sum[class[i]] / size[class[i]];
     free(sum);
@@ -106,7 +106,8 @@ static bool settle(Walk *w, const double *start, double tolerance, double *dwell
     vector_copy(w->x, start, n);
     if (dwell)
         vector_clear(dwell, n);
-    for (long steps = 1; (double)steps < 3 * w->max_steps && (double)steps * noise < tolerance / 2; steps++) {
+    for (long steps = 1; (double)steps < 3 * w->max_steps && (double)steps * noise < tolerance / 2;
+         steps++) {
         if (!step(w, noise))
             return false;
         if (dwell) /* exponential steps count the state at their end; those of P, at their start */
@@ -116,8 +117,9 @@ static bool settle(Walk *w, const double *start, double tolerance, double *dwell
         report_progress("steps to the limit", (double)steps, 0);
         double error = 2 * mixing * (vector_distance(w->x, w->y, n) + noise + transient_mass(w));
         if (error <= tolerance / 2) {
-            report_note("limit after %ld steps of %.3g; mixing checked in %.0f; estimated error %.1e",
-                        steps, w->duration, mixing, error);
+            report_note(
+                "limit after %ld steps of %.3g; mixing checked in %.0f; estimated error %.1e",
+                steps, w->duration, mixing, error);
             return true;
         }
     }
@@ -139,13 +141,20 @@ static bool settle_implicitly(Walk *w, const double *start, double tolerance, do
     return done;
 }
 
-static bool iterate(const Chain *chain, double tolerance, const double *start, double *limit, double *dwell)
+static bool iterate(const Chain *chain, double tolerance, const double *start, double *limit,
+                    double *dwell)
 {
     double product = operator_cost(chain->op), most = tolerance / CHAIN_ROUNDING / 8;
     double affordable = fmax(IMPLICIT_CYCLES * resolvent_cycle_cost(chain) / product, 1000);
-    Walk w = {chain, classes_find(chain, start), NULL, 1 / chain->rate, fmin(affordable, most),
-              vector_new(chain->op), vector_new(chain->op)};
-    bool done = settle(&w, start, tolerance, dwell) || settle_implicitly(&w, start, tolerance, dwell);
+    Walk w = {chain,
+              classes_find(chain, start),
+              NULL,
+              1 / chain->rate,
+              fmin(affordable, most),
+              vector_new(chain->op),
+              vector_new(chain->op)};
+    bool done =
+        settle(&w, start, tolerance, dwell) || settle_implicitly(&w, start, tolerance, dwell);
     if (!done && most > affordable) {
         w.duration = 1 / chain->rate;
         w.max_steps = fmin(most, 100 * affordable);
@@ -169,7 +178,8 @@ bool limit_mixes(const Chain *chain, double max_steps)
 }
 
 /* Elimination is exact but cubic: the first choice for a small chain, the last for a larger. */
-static bool eliminate(const Chain *chain, const double *start, double *limit, double *dwell, double *recurrent)
+static bool eliminate(const Chain *chain, const double *start, double *limit, double *dwell,
+                      double *recurrent)
 {
     if (!isfinite(eliminate_cost(chain)))
         return false;
@@ -220,6 +230,7 @@ static bool iterate_dwell(const Chain *chain, double tolerance, const double *st
 bool limit_dwell(const Chain *chain, double tolerance, const double *start, double *dwell,
                  double *recurrent)
 {
-    return (chain->op->n > SMALL_CHAIN && iterate_dwell(chain, tolerance, start, dwell, recurrent)) ||
+    return (chain->op->n > SMALL_CHAIN &&
+            iterate_dwell(chain, tolerance, start, dwell, recurrent)) ||
            eliminate(chain, start, NULL, dwell, recurrent);
 }

@@ -1,4 +1,5 @@
 /* ctbn-expm: exact distributions over time, from a model or its matrix. */
+#include <malloc.h>
 #include <math.h>
 
 #include "alloc.h"
@@ -66,15 +67,18 @@ int main(int argc, char **argv)
     Flags f = {0};
     Query query = {.tolerance = 1e-10};
     const Option options[] = {
-        {'t', "times", "TIMES", "numbers, FROM:TO:STEP ranges and inf (default: 5000)", option_text, &f.times},
+        {'t', "times", "TIMES", "numbers, FROM:TO:STEP ranges and inf (default: 5000)", option_text,
+         &f.times},
         OPTION_VAR(&f.choice),
         OPTION_MATCH(&f.choice),
         {0, "initial", "CONDITION", "start in these states", option_list, &f.initial},
         {0, "joint", NULL, "the joint law of the chosen variables", option_flag, &f.joint},
         {0, "average", NULL, "the mean over [0,t]", option_flag, &f.average},
         {0, "dwell", NULL, "the expected time in each state during [0,t]", option_flag, &f.dwell},
-        {0, "event", "CONDITION", "report whether this holds (repeatable: any of them)", option_list, &f.events},
-        {0, "first-passage", NULL, "report whether the event has held by t", option_flag, &f.passage},
+        {0, "event", "CONDITION", "report whether this holds (repeatable: any of them)",
+         option_list, &f.events},
+        {0, "first-passage", NULL, "report whether the event has held by t", option_flag,
+         &f.passage},
         {0, "evidence", "FILE", "condition on these observations", option_text, &f.evidence},
         {0, "filter", NULL, "use only the observations up to t", option_flag, &f.filter},
         {0, "loglik", NULL, "write the log-likelihood of the evidence", option_flag, &f.loglik},
@@ -83,9 +87,12 @@ int main(int argc, char **argv)
         OPTION_DEFINE(&f.defines),
         {0},
     };
-    const Tool tool = {"ctbn-expm", "[-t TIMES] [options] [MATRIX | MODEL]",
+    const Tool tool = {"ctbn-expm",
+                       "[-t TIMES] [options] [MATRIX | MODEL]",
                        "Compute the distribution p(0) exp(Qt).",
-                       "ctbn-expm -t 0:10:0.5,inf --var rain weather.ctbn", 1, options};
+                       "ctbn-expm -t 0:10:0.5,inf --var rain weather.ctbn",
+                       1,
+                       options};
     const char *path = options_parse(&tool, argc, argv).item[0];
     query.times = times_parse("-t", f.times ? f.times : "5000", false);
     check_usage(&f, &query.times);
@@ -93,12 +100,21 @@ int main(int argc, char **argv)
         fail("cannot bring the error within %g: doubles allow a --tolerance of %g at best",
              query.tolerance, FINEST_TOLERANCE);
     query.tolerance = fmin(query.tolerance, 0.01);
-    query.ask = f.loglik ? ASK_LOGLIK : f.passage ? ASK_PASSAGE : f.events.count ? ASK_EVENT
-                : f.joint ? ASK_JOINT : ASK_MARGINALS;
+    query.ask = f.loglik         ? ASK_LOGLIK
+                : f.passage      ? ASK_PASSAGE
+                : f.events.count ? ASK_EVENT
+                : f.joint        ? ASK_JOINT
+                                 : ASK_MARGINALS;
     query.measure = f.dwell ? IN_TOTAL : f.average ? ON_AVERAGE : AT_INSTANT;
     query.joint_layout = f.joint;
     query.filter = f.filter;
 
+#ifdef M_MMAP_THRESHOLD
+    /* Work vectors come and go; kept in the heap, their pages are not faulted in again each time.
+     */
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
     read_inputs(&query, &f, path);
     query_write(&query, query_answer(&query));
     return 0;

@@ -42,7 +42,8 @@ static void read_banner(Reader *r)
         strcasecmp(word[1], "matrix") != 0 || !is_one_of(word[2], "coordinate", "array"))
         fail_at(r->input->place, "expected %%%%MatrixMarket matrix coordinate real general");
     if (!is_one_of(word[3], "real", "double") && !is_one_of(word[3], "integer", "unsigned-integer"))
-        fail_at(r->input->place, "a %.20s matrix has no rates: it must be real or integer", word[3]);
+        fail_at(r->input->place, "a %.20s matrix has no rates: it must be real or integer",
+                word[3]);
     if (!is_one_of(word[4], "general", "symmetric"))
         fail_at(r->input->place, "a %.20s matrix is no generator: it must be general or symmetric",
                 word[4]);
@@ -63,7 +64,8 @@ static const char *read_comments(Reader *r, Text *model)
         if (starts && !r->described) {
             if (strncmp(line + prefix, JOINT_COMMENT_VERSION, strlen(JOINT_COMMENT_VERSION)) != 0 ||
                 *skip_blanks(line + prefix + strlen(JOINT_COMMENT_VERSION)))
-                fail_at(r->input->place, "expected '%s': is the matrix edited, or from a later release?",
+                fail_at(r->input->place,
+                        "expected '%s': is the matrix edited, or from a later release?",
                         JOINT_COMMENT JOINT_COMMENT_VERSION);
             r->described = true;
             continue;
@@ -81,8 +83,10 @@ static void read_size(Reader *r, const char *line)
     Place place = r->input->place;
     double size[3] = {0};
     for (int i = 0; i < (r->array ? 2 : 3); i++)
-        if (!(line = number_scan(skip_blanks(line), &size[i])) || size[i] < 0 || size[i] != floor(size[i]))
-            fail_at(place, "expected the counts of rows, columns%s", r->array ? "" : " and entries");
+        if (!(line = number_scan(skip_blanks(line), &size[i])) || size[i] < 0 ||
+            size[i] != floor(size[i]))
+            fail_at(place, "expected the counts of rows, columns%s",
+                    r->array ? "" : " and entries");
     if (size[0] != size[1] || size[0] == 0 || *skip_blanks(line))
         fail_at(place, "the size line says %.0f by %.0f; a generator is square", size[0], size[1]);
     double n = size[0];
@@ -106,7 +110,8 @@ _Noreturn static void refuse_entry(const Reader *r, const char *line)
     int length = (int)MIN(strcspn(line, "\r\n"), 60);
     if (r->array)
         fail_at(r->input->place, "expected one finite number, not '%.*s'", length, line);
-    fail_at(r->input->place, "expected a row and a column from 1 to %zu and a finite rate, not '%.*s'",
+    fail_at(r->input->place,
+            "expected a row and a column from 1 to %zu and a finite rate, not '%.*s'",
             r->generator.n, length, line);
 }
 
@@ -146,7 +151,8 @@ static void read_entries(Reader *r)
             if (*p == '\n' || *p == '\r' || p == end)
                 continue;
             if (++count > r->entries)
-                fail_at(input->place, "more than the %.0f entries that the size line declares", r->entries);
+                fail_at(input->place, "more than the %.0f entries that the size line declares",
+                        r->entries);
             p = read_entry(r, p);
             if (!*p && p < end)
                 fail_at(input->place, "a zero byte: this is not text");
@@ -167,7 +173,8 @@ Source market_read(Input *input)
     read_size(&r, read_comments(&r, &text));
     if (r.described) {
         text_add(&text, "\n");
-        source.model = model_parse(input_from_text(input->place.file, text.data, text.length), (List){0}, false);
+        source.model = model_parse(input_from_text(input->place.file, text.data, text.length),
+                                   (List){0}, false);
         if (joint_size(source.model) != (double)r.generator.n)
             fail_at(input->place, "the variables above have %.0f joint states, not %zu",
                     joint_size(source.model), r.generator.n);

@@ -7,9 +7,9 @@
 #include "series.h"
 #include "vector.h"
 
-#define SAFE 1e-250       /* a double above this has lost nothing that matters to underflow */
-#define UNDERFLOW 1e-290  /* at most this much can be lost in one advance, in all */
-#define FADED 1e-200      /* an advance that leaves less is made in shorter pieces */
+#define SAFE 1e-250      /* a double above this has lost nothing that matters to underflow */
+#define UNDERFLOW 1e-290 /* at most this much can be lost in one advance, in all */
+#define FADED 1e-200     /* an advance that leaves less is made in shorter pieces */
 enum { MAX_LADDER_PIECES = 2000 };
 
 Message message_new(size_t n)
@@ -83,7 +83,8 @@ static void jump(Message *m, const Operator *op, Direction direction, const char
             continue;
         fastest = fmax(fastest, op->exit[i]);
         for (size_t k = operator_row(op, i, moves); k-- > 0;) {
-            size_t from = direction == FORWARD ? i : moves[k].to, to = direction == FORWARD ? moves[k].to : i;
+            size_t from = direction == FORWARD ? i : moves[k].to,
+                   to = direction == FORWARD ? moves[k].to : i;
             if (landing[moves[k].to])
                 next[to] = wide_add(next[to], wide_multiply(m->weight[from], wide(moves[k].rate)));
         }
@@ -166,12 +167,14 @@ static Wide skip_ahead(Passage *s, double elapsed)
     double pieces = s->left / s->piece, tolerance = s->p->tolerance;
     bool done = (spread + 1e-14) * pieces <= tolerance;
     if (!done && spread < 1e-13 && !chain->alive && !s->probed) {
-        s->probed = true; /* weights that stand still may hide a slow leak, unless the chain mixes */
+        s->probed =
+            true; /* weights that stand still may hide a slow leak, unless the chain mixes */
         done = limit_mixes(chain, SERIES_SPAN * tolerance / 1e-13);
     }
     if (!done) {
         if (chain->rate * elapsed * CHAIN_ROUNDING > tolerance)
-            fail("cannot bring the error within %g over a time of %g between observations: the chain "
+            fail("cannot bring the error within %g over a time of %g between observations: the "
+                 "chain "
                  "of %zu states is too stiff; try a larger --tolerance, or ctbn-sample --evidence",
                  tolerance, elapsed + s->left, chain->op->n);
         return wide(1);
@@ -207,8 +210,13 @@ bool message_advance(Message *m, Propagator *p, Direction direction, double time
 {
     const Chain *chain = &p->chain;
     bool climbing = propagator_climbs(p, time);
-    Passage s = {p, direction, time, climbing ? time : SERIES_SPAN / chain->rate,
-                 vector_new(chain->op), vector_new(chain->op), climbing};
+    Passage s = {p,
+                 direction,
+                 time,
+                 climbing ? time : SERIES_SPAN / chain->rate,
+                 vector_new(chain->op),
+                 vector_new(chain->op),
+                 climbing};
     while (s.left > 0 && (!climbing || s.piece * MAX_LADDER_PIECES > time)) {
         if (!advance_piece(m, &s, time))
             s.piece /= 2;

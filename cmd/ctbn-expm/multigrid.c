@@ -13,10 +13,17 @@ Level *multigrid_new(Sparse rows)
     size_t n = rows.n;
     Level *level = NEW(Level, 1);
     double *room = NEW(double, 8 * n);
-    *level = (Level){.in = sparse_transpose(&rows), .exit = room, .weight = room + n,
-                     .share = room + 2 * n, .inverse_pivot = room + 3 * n, .r = room + 4 * n,
-                     .x = room + 5 * n, .residual = room + 6 * n, .correction = room + 7 * n,
-                     .group = NEW(uint32_t, n), .split = NEW(size_t, n)};
+    *level = (Level){.in = sparse_transpose(&rows),
+                     .exit = room,
+                     .weight = room + n,
+                     .share = room + 2 * n,
+                     .inverse_pivot = room + 3 * n,
+                     .r = room + 4 * n,
+                     .x = room + 5 * n,
+                     .residual = room + 6 * n,
+                     .correction = room + 7 * n,
+                     .group = NEW(uint32_t, n),
+                     .split = NEW(size_t, n)};
     sparse_free(&rows);
     const Sparse *in = &level->in;
     level->out = sparse_transpose(in);

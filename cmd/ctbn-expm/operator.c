@@ -45,7 +45,8 @@ size_t operator_row(const Operator *op, size_t state, Move *moves)
         int row = model_row(op->model, v, op->decoded);
         size_t base = state - (size_t)op->decoded[v] * stride;
         for (int m = var->first[row]; m < var->first[row + 1]; m++)
-            moves[count++] = (Move){(uint32_t)(base + var->moves[m].to * stride), var->moves[m].rate};
+            moves[count++] =
+                (Move){(uint32_t)(base + var->moves[m].to * stride), var->moves[m].rate};
         stride *= (size_t)var->states.count;
     }
     return count;

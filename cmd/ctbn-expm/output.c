@@ -32,7 +32,8 @@ static void write_names(Text *out, const Query *query, const Model *shown, int v
         text_add_field(out, shown->vars[v].name);
         text_add(out, ",");
     }
-    for (int i = query->joint_layout ? 0 : v; i < (query->joint_layout ? shown->count : v + 1); i++) {
+    for (int i = query->joint_layout ? 0 : v; i < (query->joint_layout ? shown->count : v + 1);
+         i++) {
         text_add_field(out, shown->vars[i].states.name[state[i]]);
         text_add(out, ",");
     }
@@ -70,7 +71,8 @@ static void write_laws(Text *out, const Query *query, Answer answer)
             text_add_number(&prefix, times->given[t]);
             text_add(&prefix, ",");
             size_t row = subject * times->distinct + times_before(times, times->given[t]);
-            write_time(out, query, shown, &prefix, answer.values + row * answer.width, answer.width, state);
+            write_time(out, query, shown, &prefix, answer.values + row * answer.width, answer.width,
+                       state);
         }
     free(state);
     free(prefix.data);

@@ -62,14 +62,14 @@ Answer part_solve(const Query *query, VarSet set, const View *view, const char *
     double states = joint_size(view->model);
     budget_require(states, 8.0 * (double)(answer.rows + 2) * (double)answer.width +
                                (query->evidence.count ? 80 * states : 0));
-    answer.values = NEW(double, answer.rows * answer.width);
+    answer.values = NEW(double, answer.rows *answer.width);
     Operator *op = operator_new(view->model, &query->source.matrix);
     Chain chain = chain_make(op, alive);
     double *start = vector_new(op);
     fill_start(view->model, start);
     chain_confine(&chain, start);
-    Job job = {&chain, start, view, query->times.sorted, query->times.distinct, query->measure,
-               tolerance, answer.values};
+    Job job = {&chain,         start,     view,         query->times.sorted, query->times.distinct,
+               query->measure, tolerance, answer.values};
     if (query->evidence.count)
         solve_subjects(query, set, job);
     else

@@ -20,7 +20,8 @@ bool propagator_climbs(Propagator *p, double time)
            (p->ladder || p->spent + saving > build || (n <= 257 && span > MAX_SPAN));
 }
 
-void propagator_advance(Propagator *p, Direction direction, double time, double *v, double *integral)
+void propagator_advance(Propagator *p, Direction direction, double time, double *v,
+                        double *integral)
 {
     if (!propagator_climbs(p, time)) {
         p->spent += series_cost(p, p->chain.rate * time);

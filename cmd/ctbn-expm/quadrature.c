@@ -1,6 +1,7 @@
 /* Time averages given evidence, by Gauss-Legendre quadrature of the laws at instants. These are
- * smooth between observations but change fast near them, so panels start at the width of the fastest
- * move on both sides and double inwards. All are then halved until the result stands still. */
+ * smooth between observations but change fast near them, so panels start at the width of the
+ * fastest move on both sides and double inwards. All are then halved until the result stands still.
+ */
 #include "alloc.h"
 #include "smooth.h"
 #include "vector.h"
@@ -55,11 +56,13 @@ static void integrate(Timeline *timeline, const Subject *subject, const Job *job
         for (double from = i ? job->times[i - 1] : 0, to; from < job->times[i]; from = to) {
             while (next < subject->count && subject->seen[next].time <= from)
                 next++;
-            to = next < subject->count ? fmin(subject->seen[next].time, job->times[i]) : job->times[i];
+            to = next < subject->count ? fmin(subject->seen[next].time, job->times[i])
+                                       : job->times[i];
             add_stretch(&nodes, from, to, 1 / job->chain->rate, halvings);
         }
-    Job instants = {job->chain, job->start, job->view, nodes.time, nodes.count, AT_INSTANT,
-                    job->tolerance / 4, NEW(double, (nodes.count + 1) * size)};
+    Job instants = {
+        job->chain,  job->start, job->view,          nodes.time,
+        nodes.count, AT_INSTANT, job->tolerance / 4, NEW(double, (nodes.count + 1) * size)};
     smooth_instants(timeline, subject, &instants, filter);
     double *area = instants.out + nodes.count * size;
     for (size_t i = 0, k = 0; i < job->count; i++) {
@@ -76,7 +79,7 @@ static void integrate(Timeline *timeline, const Subject *subject, const Job *job
 static void refine(Timeline *timeline, const Subject *subject, const Job *job, bool filter)
 {
     size_t size = job->view->size;
-    double *coarse = NEW(double, job->count * size), change = INFINITY;
+    double *coarse = NEW(double, job->count *size), change = INFINITY;
     for (int halvings = 0; change > job->tolerance; halvings++) {
         if (halvings > MAX_HALVINGS)
             fail("cannot bring the average within %g: the law oscillates too fast", job->tolerance);
@@ -97,8 +100,8 @@ void smooth_integrals(Timeline *timeline, const Subject *subject, const Job *job
     for (size_t i = 0; i < job->count; i++) {
         if (job->times[i] > 0 && isfinite(job->times[i]))
             continue;
-        Job end = {job->chain, job->start, job->view, job->times + i, 1, AT_INSTANT, job->tolerance,
-                   job->out + i * size};
+        Job end = {job->chain, job->start, job->view,      job->times + i,
+                   1,          AT_INSTANT, job->tolerance, job->out + i * size};
         smooth_instants(timeline, subject, &end, filter);
         inner.count--;
         inner.times += job->times[i] == 0;

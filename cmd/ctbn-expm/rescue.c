@@ -41,7 +41,8 @@ static void step(const Steps *s, Direction direction, const Wide *term, Wide *ne
 
 static void sum_series(const Steps *s, Direction direction, double time, Wide *v)
 {
-    Wide *room = NEW(Wide, 2 * s->n), *term = memcpy(room, v, s->n * sizeof *v), *next = room + s->n;
+    Wide *room = NEW(Wide, 2 * s->n), *term = memcpy(room, v, s->n * sizeof *v),
+         *next = room + s->n;
     Wide span = wide_multiply(wide(s->rate), wide(time));
     for (long k = 1, open = 1; open; k++) {
         step(s, direction, term, next);
@@ -88,7 +89,8 @@ static void climb(const Steps *s, Direction direction, double time, int squaring
     memset(v, 0, n * sizeof *v);
     for (size_t i = 0; i < n; i++)
         for (size_t j = 0; j < n; j++)
-            add_product(&v[direction == FORWARD ? j : i], old[direction == FORWARD ? i : j], matrix[i * n + j]);
+            add_product(&v[direction == FORWARD ? j : i], old[direction == FORWARD ? i : j],
+                        matrix[i * n + j]);
     free(matrix);
     free(old);
 }
@@ -109,7 +111,8 @@ void message_advance_widely(Message *m, const Chain *chain, Direction direction,
     double by_squaring = squarings * n * n * n / 2 + 30 * n * product;
     if (fmin(by_series, by_squaring) > MAX_WORK)
         fail("the evidence is too unlikely to be followed on %zu states over a time of %g: some of "
-             "its explanations differ by more than a factor of 1e250", chain->op->n, time);
+             "its explanations differ by more than a factor of 1e250",
+             chain->op->n, time);
     if (by_squaring < by_series)
         climb(&s, direction, time, squarings, v);
     else

@@ -28,8 +28,13 @@ Resolvent *resolvent_new(const Chain *chain)
         return NULL;
     Resolvent *r = NEW(Resolvent, 1);
     double *room = NEW(double, (RESTART + 5) * n);
-    *r = (Resolvent){n, multigrid_new(chain_rows(chain)), .residual = room, .low = room + n,
-                     .correction = room + 2 * n, .scratch = room + 3 * n, .basis = room + 4 * n};
+    *r = (Resolvent){n,
+                     multigrid_new(chain_rows(chain)),
+                     .residual = room,
+                     .low = room + n,
+                     .correction = room + 2 * n,
+                     .scratch = room + 3 * n,
+                     .basis = room + 4 * n};
     return r;
 }
 
@@ -138,7 +143,8 @@ bool resolvent_solve(Resolvent *r, const double *b, double *x, double tolerance)
         double error = vector_distance(r->residual, NULL, r->n) / r->shift;
         if (error <= tolerance || !isfinite(error))
             return error <= tolerance;
-        /* The first correction may raise the residual: its rounding alone is step * rate * 1e-16. */
+        /* The first correction may raise the residual: its rounding alone is step * rate * 1e-16.
+         */
         idle = error < 0.5 * best ? 0 : idle + 1;
         best = round ? fmin(best, error) : best;
         find_correction(r, fmax(fmin(0.3 * tolerance / error, 0.1), 1e-9));

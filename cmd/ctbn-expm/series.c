@@ -13,7 +13,8 @@ VECTORISED static bool settled(const double *term, const double *next, const dou
     for (size_t from = 0; from < n; from += 1024) {
         long open = 0;
         for (size_t i = from; i < MIN(from + 1024, n); i++)
-            open |= (next[i] > 1e-305) & ((next[i] > SERIES_DECAY * term[i]) | (next[i] > limit * sum[i]));
+            open |= (next[i] > 1e-305) &
+                    ((next[i] > SERIES_DECAY * term[i]) | (next[i] > limit * sum[i]));
         if (open)
             return false;
     }
@@ -55,8 +56,8 @@ static void step_chain(const void *context, double factor, const double *term, d
     chain_step(s->chain, s->direction, factor, term, next, sum);
 }
 
-void series_advance(const Chain *chain, Direction direction, double time, double accuracy, double *v,
-                    double *integral)
+void series_advance(const Chain *chain, Direction direction, double time, double accuracy,
+                    double *v, double *integral)
 {
     size_t pieces = (size_t)ceil(chain->rate * time / SERIES_SPAN);
     if (!pieces) { /* nothing moves, or the time is 0 */
@@ -64,8 +65,12 @@ void series_advance(const Chain *chain, Direction direction, double time, double
             vector_add(integral, time, v, chain->n);
         return;
     }
-    Series series = {chain->n, step_chain, &(Stepping){chain, direction}, vector_new(chain->op),
-                     vector_new(chain->op), accuracy / (double)pieces};
+    Series series = {chain->n,
+                     step_chain,
+                     &(Stepping){chain, direction},
+                     vector_new(chain->op),
+                     vector_new(chain->op),
+                     accuracy / (double)pieces};
     double *gain = integral ? NEW(double, chain->n) : NULL;
     for (size_t piece = 0; piece < pieces; piece++)
         series_sum(&series, chain->rate * time / (double)pieces, v, gain);

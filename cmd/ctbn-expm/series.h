@@ -22,8 +22,8 @@ typedef struct {
 /* Replaces v by v exp(Qt), and adds rate * its integral over [0,t] to `integral`, if given. */
 void series_sum(const Series *series, double span, double *v, double *integral);
 /* The same on a chain for any time; `integral` gains the integral itself. */
-void series_advance(const Chain *chain, Direction direction, double time, double accuracy, double *v,
-                    double *integral);
+void series_advance(const Chain *chain, Direction direction, double time, double accuracy,
+                    double *v, double *integral);
 /* About how many products that takes. */
 double series_products(double span);
 

@@ -110,13 +110,15 @@ static Wide run(Pass *p, bool filter)
             report_note("underflow may matter: following the evidence again in wide numbers");
         bool smoothing = !filter && p->inside, smoothed = smoothing && smooth(p, &forward);
         /* Where smoothing fails, the forward run names the row, if the evidence is impossible. */
-        likelihood = smoothed && p->inside == p->job->count ? wide(1)
-                                                            : run_forward(p, &forward, smoothing ? 0 : p->inside);
+        likelihood = smoothed && p->inside == p->job->count
+                         ? wide(1)
+                         : run_forward(p, &forward, smoothing ? 0 : p->inside);
         if (smoothing && !smoothed)
             likelihood = wide(0);
     }
     if (likelihood.m == 0)
-        fail_at((Place){p->timeline->file, 0}, "the likelihood of the evidence is too small to compute");
+        fail_at((Place){p->timeline->file, 0},
+                "the likelihood of the evidence is too small to compute");
     free(forward.weight);
     return likelihood;
 }
@@ -141,8 +143,13 @@ static Wide follow(Timeline *timeline, const Subject *subject, const Job *job, b
 {
     double last = subject->count ? subject->seen[subject->count - 1].time : 0;
     size_t n = timeline->op->n;
-    Pass p = {timeline, job, n, .moment = NEW(size_t, job->count), .backward = message_new(n),
-              .product = NEW(Wide, n), .law = vector_new(timeline->op)};
+    Pass p = {timeline,
+              job,
+              n,
+              .moment = NEW(size_t, job->count),
+              .backward = message_new(n),
+              .product = NEW(Wide, n),
+              .law = vector_new(timeline->op)};
     while (p.inside < job->count && job->times[p.inside] < last)
         p.inside++;
     timeline_lay_out(timeline, subject, job->times, p.inside);

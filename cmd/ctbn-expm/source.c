@@ -32,7 +32,8 @@ static Source read_square(Input *input)
             if (!isnan(value))
                 generator_add(&g, grid.line[i], i, j, value);
             else if (i != j)
-                fail_at((Place){grid.file, grid.line[i]}, "the rate in column %zu is missing", j + 1);
+                fail_at((Place){grid.file, grid.line[i]}, "the rate in column %zu is missing",
+                        j + 1);
         }
     free(grid.values);
     return (Source){plain_model(grid.rows, grid.names), generator_finish(&g)};
@@ -49,15 +50,18 @@ Source source_read(Input *input, List defines)
     const char *text = input_peek(input, 1 << 16, &length);
     bool market = starts_with(text, length, "\\s*+%");
     /* A model has a keyword at the start of some line, or so far only comments. */
-    if (!market && starts_with(text, length, "(?i)(?:\\s++|#[^\\r\\n]*+)*+\\z|(?:[^\\r\\n]*+[\\r\\n]++)*?"
-                                             "\\h*+(?:param|variable|cim|initial)\\h++[^-\\d\\s.]"
-                                             "|(?:\\s++|#[^\\r\\n]*+)*+(?:variable|cim)\\h"))
+    if (!market && starts_with(text, length,
+                               "(?i)(?:\\s++|#[^\\r\\n]*+)*+\\z|(?:[^\\r\\n]*+[\\r\\n]++)*?"
+                               "\\h*+(?:param|variable|cim|initial)\\h++[^-\\d\\s.]"
+                               "|(?:\\s++|#[^\\r\\n]*+)*+(?:variable|cim)\\h"))
         return (Source){model_parse(input, defines, true)};
     if (defines.count)
         fail_usage("-D sets the parameters of a model, but %s is a matrix", input->place.file);
-    if (starts_with(text, length, "(?i)\"?(?:IdSample|time|record)\"?[,;\\t][^\\r\\n]*?"
-                                  "\\b(?:var|probability|duration|loglik)\\b"))
-        fail_at((Place){input->place.file, 1}, "this is a table of trajectories, evidence or results; "
+    if (starts_with(text, length,
+                    "(?i)\"?(?:IdSample|time|record)\"?[,;\\t][^\\r\\n]*?"
+                    "\\b(?:var|probability|duration|loglik)\\b"))
+        fail_at((Place){input->place.file, 1},
+                "this is a table of trajectories, evidence or results; "
                 "expected a model or a matrix (trajectories go to ctbn-posterior)");
     if (!market)
         return read_square(input);

@@ -63,7 +63,8 @@ Sparse sparse_from_entries(size_t n, size_t count, uint32_t *row, uint32_t *colu
 {
     bool sorted = true;
     for (size_t k = 1; k < count; k++)
-        sorted &= ((uint64_t)row[k - 1] << 32 | column[k - 1]) < ((uint64_t)row[k] << 32 | column[k]);
+        sorted &=
+            ((uint64_t)row[k - 1] << 32 | column[k - 1]) < ((uint64_t)row[k] << 32 | column[k]);
     Sparse s = {n, NEW(size_t, n + 2), column, rate};
     if (sorted) {
         for (size_t k = 0; k < count; k++)

@@ -57,7 +57,8 @@ static Propagator *propagator_for(Timeline *t, int holding)
         regime->propagator.chain = chain_make(t->op, regime->alive);
     }
     /* Relative errors add up along the way, and count twice in a ratio. */
-    regime->propagator.accuracy = t->op->n <= SMALL_CHAIN ? 1e-17 : t->tolerance / 8 / (double)t->count;
+    regime->propagator.accuracy =
+        t->op->n <= SMALL_CHAIN ? 1e-17 : t->tolerance / 8 / (double)t->count;
     regime->propagator.tolerance = t->tolerance / 2;
     return &regime->propagator;
 }
@@ -77,8 +78,10 @@ static bool observe_forward(Timeline *t, Message *m, const Moment *moment)
         if (!is_empty(m, t->op->n))
             continue;
         if (m->doubt.m == 0)
-            fail_at((Place){t->file, seen->line}, "impossible evidence: after what comes before, the "
-                    "model gives this row for '%.80s' probability 0", t->op->model->vars[seen->var].name);
+            fail_at((Place){t->file, seen->line},
+                    "impossible evidence: after what comes before, the "
+                    "model gives this row for '%.80s' probability 0",
+                    t->op->model->vars[seen->var].name);
         return false;
     }
     return true;

@@ -88,7 +88,8 @@ static bool solve_infinite(Job *job, double *out)
         return job->limit != NULL;
     }
     const Operator *op = job->chain->op;
-    double *dwell = vector_new(op), *recurrent = vector_new(op), *endless = NEW(double, job->view->size);
+    double *dwell = vector_new(op), *recurrent = vector_new(op),
+           *endless = NEW(double, job->view->size);
     bool done = limit_dwell(job->chain, job->tolerance, job->start, dwell, recurrent);
     view_project(job->view, dwell, out);
     view_project(job->view, recurrent, endless);
@@ -107,11 +108,13 @@ void transient_solve(Job *job)
     job->count -= infinite;
     if ((job->count && !solve_finite(job)) ||
         (infinite && !solve_infinite(job, job->out + job->count * size)))
-        fail("cannot bring the error within %g on these %zu states: the chain mixes too slowly beside "
+        fail("cannot bring the error within %g on these %zu states: the chain mixes too slowly "
+             "beside "
              "its fastest rate (%.3g); try a shorter time, a larger --tolerance, or ctbn-sample",
              job->tolerance, job->chain->op->n, job->chain->rate / 1.02);
     for (size_t i = 0; i < job->count * size; i++)
-        job->out[i] = fmin(fmax(job->out[i], 0), 1) * (job->measure == IN_TOTAL ? job->times[i / size] : 1);
+        job->out[i] =
+            fmin(fmax(job->out[i], 0), 1) * (job->measure == IN_TOTAL ? job->times[i / size] : 1);
     job->count += infinite;
     vector_free(job->chain->op, job->limit);
 }

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     Job *job;
-    double spread; /* in standard deviations, for a tail mass well under the tolerance */
+    double spread;      /* in standard deviations, for a tail mass well under the tolerance */
     size_t first, next; /* the times whose windows are open */
     Window *windows;
     double *level, *before; /* the view of v_k, and for averages the sum of the earlier ones */
@@ -36,7 +36,8 @@ static double left_edge(const Run *run, size_t time)
 static double right_edge(const Run *run, size_t time)
 {
     double span = span_of(run, time), slack = run->spread * run->spread / 6;
-    return span == 0 ? 0 : span + slack + sqrt(slack * slack + run->spread * run->spread * span) + 1;
+    return span == 0 ? 0
+                     : span + slack + sqrt(slack * slack + run->spread * run->spread * span) + 1;
 }
 
 static void weigh(Run *run, double k)
@@ -73,9 +74,11 @@ static void record(Run *run, double k, const double *v)
     weigh(run, k);
 }
 
-/* Whether v stays where it is, near enough, for the steps that are left. The change from one step to
- * the next never grows, so it bounds the rest; where rounding hides that, v must be at the limit. */
-static bool at_rest(Run *run, double k, const double *v, const double *previous, double *last_change)
+/* Whether v stays where it is, near enough, for the steps that are left. The change from one step
+ * to the next never grows, so it bounds the rest; where rounding hides that, v must be at the
+ * limit. */
+static bool at_rest(Run *run, double k, const double *v, const double *previous,
+                    double *last_change)
 {
     Job *job = run->job;
     double change = vector_distance(v, previous, job->chain->n);

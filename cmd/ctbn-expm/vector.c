@@ -13,7 +13,9 @@ VECTORISED static double reduce_block(Reduction kind, const double *x, const dou
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < n; i++)
-        sum += kind == SUM ? x[i] : kind == DOT ? x[i] * y[i] : fabs(kind == NORM ? x[i] : x[i] - y[i]);
+        sum += kind == SUM   ? x[i]
+               : kind == DOT ? x[i] * y[i]
+                             : fabs(kind == NORM ? x[i] : x[i] - y[i]);
     return sum;
 }
 

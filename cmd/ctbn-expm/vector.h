@@ -4,9 +4,6 @@
 
 #include <stddef.h>
 
-/* Below this many elements, threads cost more than they give. */
-enum { VECTOR_PARALLEL = 1 << 15 };
-
 double vector_sum(const double *x, size_t n);
 double vector_dot(const double *x, const double *y, size_t n);
 /* The 1-norm of x - y; y may be NULL. */

@@ -1,12 +1,13 @@
 #include "view.h"
 
 #include "alloc.h"
+#include "team.h"
 #include "vector.h"
 
 enum { MAX_RUN = 4096, SLICE = 512 };
 
-VECTORISED static void sum_slice(const double *restrict x, size_t stride, size_t count, size_t width,
-                                 double *restrict y)
+VECTORISED static void sum_slice(const double *restrict x, size_t stride, size_t count,
+                                 size_t width, double *restrict y)
 {
     for (size_t i = 0; i < width; i++)
         y[i] = x[i];
@@ -15,20 +16,30 @@ VECTORISED static void sum_slice(const double *restrict x, size_t stride, size_t
             y[i] += x[s * stride + i];
 }
 
+typedef struct {
+    const double *x;
+    double *y;
+    size_t inner, count, slices;
+} Summing;
+
+static void sum_task(const void *summing, size_t task)
+{
+    const Summing *s = summing;
+    size_t o = task / s->slices, i = task % s->slices * SLICE;
+    const double *x = s->x + o * s->count * s->inner + i;
+    if (s->inner == 1)
+        s->y[o] = vector_sum(x, s->count);
+    else
+        sum_slice(x, s->inner, s->count, MIN(SLICE, s->inner - i), s->y + o * s->inner + i);
+}
+
 /* Sums x[outer][count][inner] over its middle index, into a new array. */
 static double *sum_out(const double *x, size_t inner, size_t count, size_t outer)
 {
-    double *y = alloc_resize(NULL, inner * outer, sizeof *y);
-    size_t slices = (inner - 1) / SLICE + 1;
-#pragma omp parallel for if (inner * count * outer > VECTOR_PARALLEL)
-    for (size_t task = 0; task < outer * slices; task++) {
-        size_t o = task / slices, i = task % slices * SLICE;
-        if (inner == 1)
-            y[o] = vector_sum(x + o * count, count);
-        else
-            sum_slice(x + o * count * inner + i, inner, count, MIN(SLICE, inner - i), y + o * inner + i);
-    }
-    return y;
+    Summing s = {x, alloc_resize(NULL, inner * outer, sizeof *x), inner, count,
+                 (inner - 1) / SLICE + 1};
+    team_run(outer * s.slices, (double)(inner * count * outer), sum_task, &s);
+    return s.y;
 }
 
 static size_t size_of(const Variable *vars, int count)

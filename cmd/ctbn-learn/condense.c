@@ -1,5 +1,5 @@
-/* Every statistic is a sum over joint states and the moves out of them, so a long history of a small
- * network can be replaced by one visit to each. */
+/* Every statistic is a sum over joint states and the moves out of them, so a long history of a
+ * small network can be replaced by one visit to each. */
 #include "alloc.h"
 #include "history.h"
 #include "joint.h"
@@ -11,7 +11,7 @@ static double *tabulate(const History *h, size_t states, size_t width, const siz
 {
     size_t vars = (size_t)h->model->count, index = 0, *stride = NEW(size_t, vars);
     int *state = NEW(int, vars);
-    double *table = NEW(double, states * width);
+    double *table = NEW(double, states *width);
     for (size_t v = 0; v < vars; v++)
         stride[v] = v ? stride[v - 1] * (size_t)h->model->vars[v - 1].states.count : 1;
     for (const Change *c = h->changes; c < h->changes + h->count; c++) {

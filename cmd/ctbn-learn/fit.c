@@ -30,7 +30,7 @@ double **fit_statistics(const History *h, const Moves *moves)
     Family *family = NEW(Family, (size_t)model->count);
     for (int v = 0; v < model->count; v++) {
         const Rule *cim = &model->vars[v].cim;
-        numbers[v] = NEW(double, (size_t)cim->configs * moves_width(&moves[v]));
+        numbers[v] = NEW(double, (size_t)cim->configs *moves_width(&moves[v]));
         for (int i = 0; i < cim->parents; i++)
             PUSH(family[cim->parent[i]].links, family[cim->parent[i]].children,
                  (Link){v, (size_t)cim->stride[i] * moves_width(&moves[v])});
@@ -66,11 +66,16 @@ static void add_row(Variable *var, const Moves *m, const double *numbers, int fr
         exits += counts[k];
     for (int k = m->first[from]; k < m->first[from + 1]; k++) {
         if (m->dwell[from] == 0)
-            fail("'%s' leaves '%s' but never spends any time there, so it has no finite rate: are the "
-                 "times too coarse?", var->name, var->states.name[from]);
+            fail("'%s' leaves '%s' but never spends any time there, so it has no finite rate: are "
+                 "the "
+                 "times too coarse?",
+                 var->name, var->states.name[from]);
         double usual = m->dwell[from] / m->exits[from];
-        double rate = exits > 0 && dwell > 0 ? exits / dwell : (exits + PRIOR_EVENTS) / (dwell + PRIOR_EVENTS * usual);
-        double share = (counts[k] + PRIOR_EVENTS * (m->times[k] / m->exits[from])) / (exits + PRIOR_EVENTS);
+        double rate = exits > 0 && dwell > 0
+                          ? exits / dwell
+                          : (exits + PRIOR_EVENTS) / (dwell + PRIOR_EVENTS * usual);
+        double share =
+            (counts[k] + PRIOR_EVENTS * (m->times[k] / m->exits[from])) / (exits + PRIOR_EVENTS);
         variable_add_move(var, m->to[k], rate * share);
     }
     variable_end_row(var);
@@ -80,7 +85,8 @@ void fit_model(const History *h, const Moves *moves, double **statistics)
 {
     for (int v = 0; v < h->model->count; v++) {
         Variable *var = &h->model->vars[v];
-        *var = (Variable){var->name, var->states, rule_make(h->model, var->cim.parent, var->cim.parents),
+        *var = (Variable){var->name, var->states,
+                          rule_make(h->model, var->cim.parent, var->cim.parents),
                           rule_make(h->model, NULL, 0), .start = h->opening[v]};
         double total = 0;
         for (int s = 0; s < var->states.count; s++)
@@ -89,11 +95,13 @@ void fit_model(const History *h, const Moves *moves, double **statistics)
             var->start[s] /= total;
         for (int config = 0; config < var->cim.configs; config++)
             for (int from = 0; from < var->states.count; from++)
-                add_row(var, &moves[v], statistics[v] + (size_t)config * moves_width(&moves[v]), from);
+                add_row(var, &moves[v], statistics[v] + (size_t)config * moves_width(&moves[v]),
+                        from);
     }
 }
 
-static void write_config(Text *out, const Variable *var, const Moves *m, const char *given, const double *numbers)
+static void write_config(Text *out, const Variable *var, const Moves *m, const char *given,
+                         const double *numbers)
 {
     for (int from = 0; from < m->states; from++)
         for (int to = 0, k = m->first[from]; to < m->states; to++) {

@@ -82,7 +82,8 @@ static void sort_names(History *h)
         var[order[i]] = model_add_variable(sorted, old->vars[order[i]].name);
         state[order[i]] = NEW(int, (size_t)states->count);
         for (int s = 0; s < states->count; s++)
-            state[order[i]][state_order[s]] = names_intern(&sorted->vars[i].states, states->name[state_order[s]]);
+            state[order[i]][state_order[s]] =
+                names_intern(&sorted->vars[i].states, states->name[state_order[s]]);
         free(state_order);
     }
     for (Change *c = h->changes; c < h->changes + h->count; c++)
@@ -114,7 +115,8 @@ static void tidy(Collector *c)
                 continue;
             }
             state[change.var] = change.state;
-            h->changes[kept++] = (Change){weight * change.dwell, weight * change.count, change.var, change.state};
+            h->changes[kept++] =
+                (Change){weight * change.dwell, weight * change.count, change.var, change.state};
         }
     h->count = kept;
     free(state);
@@ -124,7 +126,8 @@ History history_read(Model *model, List files, bool entered)
 {
     Collector c = {.history.model = model};
     bool declared = model->count > 0;
-    TrajectoryReader *reader = trajectory_reader(model, entered, (TrajectorySink){begin, add_stays, end, &c});
+    TrajectoryReader *reader =
+        trajectory_reader(model, entered, (TrajectorySink){begin, add_stays, end, &c});
     for (int i = 0; i < files.count; i++) {
         Table *table = table_open(input_open(files.item[i]), TRAJECTORY_TABLE);
         while (trajectory_read(reader, table))

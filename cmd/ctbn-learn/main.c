@@ -13,7 +13,8 @@ int main(int argc, char **argv)
     List defines = {0};
     bool stats = false, entered = false;
     const Option options[] = {
-        {0, "structure", "MODEL", "keep this model's graph, and fit only the rates", option_text, &structure},
+        {0, "structure", "MODEL", "keep this model's graph, and fit only the rates", option_text,
+         &structure},
         {0, "max-parents", "K", "most parents that the search gives a variable (default: 4)",
          option_count, &max_parents},
         {0, "stats", NULL, "write counts and durations in place of the model", option_flag, &stats},
@@ -21,13 +22,18 @@ int main(int argc, char **argv)
         OPTION_DEFINE(&defines),
         {0},
     };
-    const Tool tool = {"ctbn-learn", "[options] [FILE...]", "Learn a model from trajectories.",
-                       "ctbn-sample -n 20 weather.ctbn | ctbn-learn", INT_MAX, options};
+    const Tool tool = {"ctbn-learn",
+                       "[options] [FILE...]",
+                       "Learn a model from trajectories.",
+                       "ctbn-sample -n 20 weather.ctbn | ctbn-learn",
+                       INT_MAX,
+                       options};
     List files = options_parse(&tool, argc, argv);
     if (defines.count && !structure)
         fail_usage("-D goes with --structure");
 
-    History history = history_read(structure ? model_read(structure, defines) : NEW(Model, 1), files, entered);
+    History history =
+        history_read(structure ? model_read(structure, defines) : NEW(Model, 1), files, entered);
     history_condense(&history);
     const Moves *moves = moves_find(&history);
     if (!structure)

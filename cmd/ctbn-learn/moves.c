@@ -10,7 +10,9 @@ typedef struct {
 static int compare_seen(const void *a, const void *b)
 {
     const Seen *x = a, *y = b;
-    return x->var != y->var ? x->var - y->var : x->from != y->from ? x->from - y->from : x->to - y->to;
+    return x->var != y->var     ? x->var - y->var
+           : x->from != y->from ? x->from - y->from
+                                : x->to - y->to;
 }
 
 /* Also adds up the dwells. */

@@ -7,9 +7,9 @@
 
 typedef struct {
     int states, count;
-    int *first; /* by from-state, and one more */
-    int *to;    /* rising within each from-state */
-    double *times;       /* how often each move was made */
+    int *first;            /* by from-state, and one more */
+    int *to;               /* rising within each from-state */
+    double *times;         /* how often each move was made */
     double *exits, *dwell; /* by from-state */
 } Moves;
 

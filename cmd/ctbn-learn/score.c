@@ -6,8 +6,8 @@
 
 #define MAX_TABLE 3e7 /* numbers in one pass; families that need more are beyond any data */
 
-/* The family's statistics, split by the state of every variable in turn. A row is one of the numbers
- * of one configuration; a column is one state of one variable. */
+/* The family's statistics, split by the state of every variable in turn. A row is one of the
+ * numbers of one configuration; a column is one state of one variable. */
 typedef struct {
     size_t configs, rows, columns;
     size_t *first_column; /* by variable */
@@ -65,7 +65,8 @@ static double score_config(const Moves *m, const double *numbers, size_t step)
 {
     double score = 0;
     for (int from = 0; from < m->states; from++) {
-        double dwell = numbers[(size_t)from * step], exits = 0, choices = m->first[from + 1] - m->first[from];
+        double dwell = numbers[(size_t)from * step], exits = 0,
+               choices = m->first[from + 1] - m->first[from];
         for (int k = m->first[from]; k < m->first[from + 1]; k++) {
             double count = numbers[(size_t)(m->states + k) * step];
             exits += count;
@@ -74,7 +75,8 @@ static double score_config(const Moves *m, const double *numbers, size_t step)
         if (choices > 1 && exits > 0)
             score += log_gamma(choices) - log_gamma(choices + exits);
         if (choices > 0 && m->dwell[from] > 0 && dwell + exits > 0)
-            score += log_gamma(1 + exits) - (1 + exits) * log1p(dwell / m->dwell[from] * m->exits[from]);
+            score +=
+                log_gamma(1 + exits) - (1 + exits) * log1p(dwell / m->dwell[from] * m->exits[from]);
     }
     return score;
 }
@@ -84,7 +86,8 @@ static double score_split(const Split *s, const Moves *m, int v)
     double score = 0;
     for (size_t config = 0; config < s->configs; config++)
         for (size_t c = s->first_column[v]; c < s->first_column[v + 1]; c++)
-            score += score_config(m, s->cell + config * moves_width(m) * s->columns + c, s->columns);
+            score +=
+                score_config(m, s->cell + config * moves_width(m) * s->columns + c, s->columns);
     return score;
 }
 
@@ -103,14 +106,15 @@ Scores score_family(const History *h, const Moves *moves, int child, VarSet pare
     s.rows = s.configs * moves_width(m);
     Scores scores = {NAN, -INFINITY, -1};
     if ((double)s.rows * (double)s.columns <= MAX_TABLE) {
-        s.cell = NEW(double, s.rows * s.columns);
+        s.cell = NEW(double, s.rows *s.columns);
         count_all(&s, h, m, child, stride);
         /* Each parent is one of many candidates, and pays for that. Split by its own state, the
          * family is as it was. */
         double price = log((double)vars);
         scores.own = score_split(&s, m, child) - price * parents.count;
         for (int v = 0; v < (int)vars; v++) {
-            double score = stride[v] ? -INFINITY : score_split(&s, m, v) - price * (parents.count + 1);
+            double score =
+                stride[v] ? -INFINITY : score_split(&s, m, v) - price * (parents.count + 1);
             if (score > scores.best)
                 scores = (Scores){scores.own, score, v};
         }

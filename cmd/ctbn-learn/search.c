@@ -59,10 +59,12 @@ static bool improve(Climb *c)
     for (int i = 0; i < c->parents.count; i++)
         if (try_from(c, toggled(c->parents, c->parents.var[i])))
             return true;
-    if (c->parents.count + 2 > c->max_parents || (double)c->history->count * vars * vars > PAIR_BUDGET)
+    if (c->parents.count + 2 > c->max_parents ||
+        (double)c->history->count * vars * vars > PAIR_BUDGET)
         return false;
     for (int v = 0; v < vars; v++)
-        if (v != c->child && joint_position(c->parents, v) < 0 && try_from(c, toggled(c->parents, v)))
+        if (v != c->child && joint_position(c->parents, v) < 0 &&
+            try_from(c, toggled(c->parents, v)))
             return true;
     return false;
 }

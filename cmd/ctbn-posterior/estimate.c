@@ -99,7 +99,8 @@ static void write_row(Text *out, const Study *study, const Layout *layout, int c
 {
     const Totals *totals = study->totals;
     const int *key = (const int *)totals->cells.name[cell];
-    text_add_number(out, totals->mode == TOTALS_OVERALL ? totals->latest : totals->times.sorted[window]);
+    text_add_number(out,
+                    totals->mode == TOTALS_OVERALL ? totals->latest : totals->times.sorted[window]);
     text_add(out, ",");
     for (int i = 0; i < totals->pairs[cell]; i++) {
         const int *pair = key + 2 * (size_t)layout->column[i];
@@ -111,7 +112,8 @@ static void write_row(Text *out, const Study *study, const Layout *layout, int c
         text_add_field(out, var->states.name[pair[1]]);
         text_add(out, ",");
     }
-    double share = totals_at(totals, cell, window)->sum / totals_at(totals, CELL_LENGTH, window)->sum;
+    double share =
+        totals_at(totals, cell, window)->sum / totals_at(totals, CELL_LENGTH, window)->sum;
     text_add_number(out, fmin(share, 1));
     text_add(out, ",");
     text_add_number(out, fabs(standard_error(totals, cell, window)));

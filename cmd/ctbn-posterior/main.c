@@ -34,9 +34,12 @@ int main(int argc, char **argv)
         OPTION_DEFINE(&defines),
         {0},
     };
-    const Tool tool = {"ctbn-posterior", "[-t TIMES] [options] [FILE...]",
+    const Tool tool = {"ctbn-posterior",
+                       "[-t TIMES] [options] [FILE...]",
                        "Estimate probabilities, with standard errors, from trajectories or totals.",
-                       "ctbn-sample -n 5 weather.ctbn | ctbn-posterior", INT_MAX, options};
+                       "ctbn-sample -n 5 weather.ctbn | ctbn-posterior",
+                       INT_MAX,
+                       options};
     List files = options_parse(&tool, argc, argv);
     Times times = when ? times_parse("-t", when, false) : (Times){0};
     if (when && isinf(times.sorted[times.distinct - 1]))
@@ -47,7 +50,9 @@ int main(int argc, char **argv)
     study.declared = model != NULL;
     study.model = model ? model_read(model, defines) : NEW(Model, 1);
     study.adaptable = !when && !joint;
-    study.totals = totals_new(!when ? TOTALS_OVERALL : average ? TOTALS_AVERAGES : TOTALS_INSTANTS,
+    study.totals = totals_new(!when     ? TOTALS_OVERALL
+                              : average ? TOTALS_AVERAGES
+                                        : TOTALS_INSTANTS,
                               times, joint, true);
     TrajectoryReader *reader = trajectory_reader(study.model, entered, gather_sink(&study));
     for (int i = 0; i < files.count; i++)

@@ -52,7 +52,8 @@ static double number(const Reader *r, int column)
 static Block read_opening(const Reader *r)
 {
     Block block = {.place = r->table->rows->place, .joint = !strcmp(text(r, VAR), "joint")};
-    while (block.mode < LENGTH(totals_modes) && strcmp(text(r, STATE), totals_modes[block.mode]) != 0)
+    while (block.mode < LENGTH(totals_modes) &&
+           strcmp(text(r, STATE), totals_modes[block.mode]) != 0)
         block.mode++;
     if (strcmp(text(r, RECORD), "begin") != 0 || block.mode == LENGTH(totals_modes))
         fail_at(block.place, "totals must open with their begin row");
@@ -84,11 +85,13 @@ static void read_record(const Reader *r, Block *block, int first)
     Place place = r->table->rows->place;
     const char *kind = text(r, RECORD);
     double level = number(r, LEVEL);
-    Record record = {table_time(r->table), 0,
+    Record record = {table_time(r->table),
+                     0,
                      !strcmp(kind, "weight")   ? CELL_WEIGHT
                      : !strcmp(kind, "length") ? CELL_LENGTH
                                                : CELL_FIRST_STATE,
-                     first, (block->key_length - first) / 2,
+                     first,
+                     (block->key_length - first) / 2,
                      {number(r, SUM), number(r, SQUARES), number(r, PRODUCTS)}};
     if ((record.cell == CELL_FIRST_STATE) != !strcmp(kind, "state") || level < 0 ||
         level >= TOTALS_LEVELS || record.moments.sum < 0 || record.moments.squares < 0 ||
@@ -111,8 +114,10 @@ static Block read_block(const Reader *r)
         place = r->table->rows->place;
         const char *kind = text(r, RECORD);
         if (!strcmp(kind, "end")) {
-            if (number(r, SUM) != rows || number(r, PRODUCTS) != 0 || !block.times || !block.key_length)
-                fail_at(place, "the closing row counts %s rows, but there are %d", text(r, SUM), rows);
+            if (number(r, SUM) != rows || number(r, PRODUCTS) != 0 || !block.times ||
+                !block.key_length)
+                fail_at(place, "the closing row counts %s rows, but there are %d", text(r, SUM),
+                        rows);
             return block;
         }
         if (!strcmp(kind, "and") || !strcmp(kind, "state"))
@@ -132,10 +137,11 @@ static void check_fit(Study *study, const Block *block)
         study->totals = totals_new(block->mode, times, block->joint, true);
     const Totals *totals = study->totals;
     if (totals->mode != block->mode || totals->joint != block->joint)
-        fail_at(block->place, "these totals are %s %s, not %s %s: make and merge them with the same "
-                "-t, --average and --joint", block->joint ? "joint" : "marginal",
-                totals_modes[block->mode], totals->joint ? "joint" : "marginal",
-                totals_modes[totals->mode]);
+        fail_at(block->place,
+                "these totals are %s %s, not %s %s: make and merge them with the same "
+                "-t, --average and --joint",
+                block->joint ? "joint" : "marginal", totals_modes[block->mode],
+                totals->joint ? "joint" : "marginal", totals_modes[totals->mode]);
     for (size_t i = 0; block->mode != TOTALS_OVERALL && i < totals->windows; i++) {
         size_t at = times_before(&times, totals->times.sorted[i]);
         if (at == times.count || times.sorted[at] != totals->times.sorted[i])
@@ -185,7 +191,8 @@ static void add_block(Study *study, const Block *block)
 
 bool merge_totals(Study *study, Table *table)
 {
-    static const char *const names[] = {"record", "level", "var", "state", "sum", "squares", "products"};
+    static const char *const names[] = {"record", "level",   "var",     "state",
+                                        "sum",    "squares", "products"};
     Reader r = {study, table};
     for (int i = 0; i < COLUMNS; i++)
         r.column[i] = table_require(table, names[i]);

@@ -27,7 +27,8 @@ struct Path {
 Path *path_new(int lanes)
 {
     Path *path = NEW(Path, 1);
-    *path = (Path){lanes, NEW(int, (size_t)lanes), NEW(long, (size_t)lanes), NEW(Change, IN_MEMORY)};
+    *path =
+        (Path){lanes, NEW(int, (size_t)lanes), NEW(long, (size_t)lanes), NEW(Change, IN_MEMORY)};
     for (int lane = 0; lane < lanes; lane++)
         path->latest[lane] = -1;
     return path;
@@ -61,15 +62,16 @@ void path_add(Path *path, int lane, int state, double until)
     else if (latest >= path->on_disk)
         path->changes[latest - path->on_disk].entered = state;
     else
-        store(path, (size_t)latest * sizeof(Change) + offsetof(Change, entered), &state, sizeof state);
+        store(path, (size_t)latest * sizeof(Change) + offsetof(Change, entered), &state,
+              sizeof state);
     if (path->count - path->on_disk == IN_MEMORY)
         spill(path);
     path->latest[lane] = path->count;
     path->changes[path->count++ - path->on_disk] = (Change){until, lane, -1};
 }
 
-void path_replay(Path *path, double end, void (*stay)(void *context, const int *state, double until),
-                 void *context)
+void path_replay(Path *path, double end,
+                 void (*stay)(void *context, const int *state, double until), void *context)
 {
     if (path->on_disk) {
         spill(path);

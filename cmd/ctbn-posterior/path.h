@@ -8,7 +8,7 @@ typedef struct Path Path;
 Path *path_new(int lanes);
 void path_add(Path *path, int lane, int state, double until);
 /* Reports each joint stay in turn, and empties the path. */
-void path_replay(Path *path, double end, void (*stay)(void *context, const int *state, double until),
-                 void *context);
+void path_replay(Path *path, double end,
+                 void (*stay)(void *context, const int *state, double until), void *context);
 
 #endif

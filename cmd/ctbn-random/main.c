@@ -23,7 +23,8 @@ static void add_variable(Model *model, Recipe *r)
 {
     char name[32];
     snprintf(name, sizeof name, "X%d", model->count);
-    int v = model_add_variable(model, name), size = (int)r->states[0] + below(r, r->states[1] - r->states[0] + 1);
+    int v = model_add_variable(model, name),
+        size = (int)r->states[0] + below(r, r->states[1] - r->states[0] + 1);
     Variable *var = &model->vars[v];
     var->start = NEW(double, (size_t)size);
     double total = 0;
@@ -63,7 +64,8 @@ static void add_rates(Variable *var, Recipe *r)
     }
 }
 
-static void read_range(const char *option, const char *text, double range[2], double least, bool whole)
+static void read_range(const char *option, const char *text, double range[2], double least,
+                       bool whole)
 {
     int count = options_numbers(text, ':', range, 2);
     if (count == 1)
@@ -82,20 +84,27 @@ int main(int argc, char **argv)
         {'n', "variables", "VARS", "number of variables", option_count, &r.vars},
         {0, "states", "K", "states of each, or a range LO:HI (default: 2)", option_text, &states},
         {0, "max-parents", "K", "most parents of each (default: 2)", option_count, &r.max_parents},
-        {0, "rates", "LO:HI", "range of the rates, log-uniform (default: 0.1:10)", option_text, &rates},
+        {0, "rates", "LO:HI", "range of the rates, log-uniform (default: 0.1:10)", option_text,
+         &rates},
         OPTION_SEED(&seed),
         {0},
     };
-    const Tool tool = {"ctbn-random", "-n VARS [options]", "Write a random model.",
-                       "ctbn-random -n 5 --states 3 --seed 1 | ctbn-expm -t 1", 0, options};
+    const Tool tool = {"ctbn-random",
+                       "-n VARS [options]",
+                       "Write a random model.",
+                       "ctbn-random -n 5 --states 3 --seed 1 | ctbn-expm -t 1",
+                       0,
+                       options};
     options_parse(&tool, argc, argv);
     if (r.vars < 1)
         fail_usage("-n needs the number of variables, 1 or more");
     read_range("--states", states ? states : "2", r.states, 2, true);
     read_range("--rates", rates ? rates : "0.1:10", r.rates, 1e-300, false);
     r.max_parents = MIN(r.max_parents, r.vars - 1);
-    if ((double)r.vars * pow(r.states[1], (double)r.max_parents + 1) * (r.states[1] - 1) > MAX_RATES)
-        fail("the model could pass the limit of %g rates: lower -n, --states or --max-parents", MAX_RATES);
+    if ((double)r.vars * pow(r.states[1], (double)r.max_parents + 1) * (r.states[1] - 1) >
+        MAX_RATES)
+        fail("the model could pass the limit of %g rates: lower -n, --states or --max-parents",
+             MAX_RATES);
     random_start(&r.random, options_seed(seed), 0);
 
     Model model = {0};

@@ -82,7 +82,7 @@ static size_t thin(Engine *e, double until, Stay *restrict out, size_t room)
         kept[i] = e->height[i] < row->exit;
         proposed[i] = (Stay){time, v, from};
         state[v] = from ^ ((from ^ network_move(&net, row, e->height[i])) & -kept[i]);
-        if (net.watching && (kept[i] & net.nodes[v].watched)) {
+        if (net.watching && (net.nodes[v].watchers & -kept[i])) {
             e->stopped = true;
             end = i + 1;
         }
@@ -171,7 +171,7 @@ static size_t run_both(Engine *e, double until, Stay *restrict out, size_t room)
             continue;
         out[count++] = (Stay){time, v, e->state[v]};
         move(e, &net, v, network_move(&net, row, height));
-        e->stopped = net.nodes[v].watched;
+        e->stopped = net.nodes[v].watchers > 0;
     }
     e->time = MIN(time, until);
     return count;

@@ -32,7 +32,7 @@ void engine_start(Engine *engine);
 /* Writes at most `room` events, each as the stay that it ends, and returns their number. Unless it
  * ran out of room or `stopped`, the time is then `until`. */
 size_t engine_run(Engine *engine, double until, Stay *out, size_t room);
-/* Moves a variable by hand. */
+/* Moves a variable by hand, or takes in a change to its node. */
 void engine_set(Engine *engine, int v, int to);
 
 #endif

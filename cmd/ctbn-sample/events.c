@@ -29,7 +29,8 @@ Suffixes events_suffixes(const Model *model)
 
 void events_header(const Plan *plan, Text *out)
 {
-    text_add(out, plan->steered ? "IdSample,time,var,state,logweight\n" : "IdSample,time,var,state\n");
+    text_add(out,
+             plan->steered ? "IdSample,time,var,state,logweight\n" : "IdSample,time,var,state\n");
 }
 
 /* Copies in whole pieces, which is faster than an exact length; both sides have room for that. */
@@ -66,7 +67,8 @@ static void write_some(EventWriter *w, const Stay *stays, size_t count)
         p = copy(p, w->prefix, w->prefix_length);
         if (stay->until >= zone)
             zone = next_exact_zone(w, stay->until);
-        p = stay->until < zone ? number_put(p, &decimals[stay - stays], 15) : number_write_exact(p, stay->until);
+        p = stay->until < zone ? number_put(p, &decimals[stay - stays], 15)
+                               : number_write_exact(p, stay->until);
         const size_t *start = s.start + s.first_state[stay->var] + stay->state;
         p = copy(p, s.text.data + start[0], start[1] - start[0]);
         p = copy(p, w->ending, w->ending_length);

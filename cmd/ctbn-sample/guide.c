@@ -1,7 +1,12 @@
-/* An observed variable has its own clock. Moves out of its leg's viable states are withheld, which
- * multiplies the weight by exp(-rate * time). While it is not in the leg's goal, its wait is drawn
- * given that it ends before the deadline, and the weight takes the chance of that,
- * 1 - exp(-rate * time left); if a parent moves first, the chance that remained is divided out. */
+/* The observed variables move by the engine like any other, with two changes.
+ *
+ * Moves that would leave a leg's viable states are withheld, by a table without them. The weight
+ * takes exp(-their rate * time).
+ *
+ * A variable that is outside its leg's goal as the deadline nears is urged on: to its rate q comes
+ * an extra 1 / (time left), which is to say a second clock, uniform over the time left. The weight
+ * takes (time left at first) / (time left at the move), and q / (q + extra) for the move. Unlike a
+ * truncated exponential this clock does not depend on the parents, so their moves cost nothing. */
 #include "guide.h"
 
 #include <math.h>
@@ -11,43 +16,45 @@
 typedef struct {
     int var;
     const Leg *leg; /* NULL after the last observation */
-    const Row *row;
-    double since, open_rate, withheld_rate;
-    bool forced;
-    double clock;
+    bool withholding;
+    double withheld_rate, since;
+    bool near;         /* the deadline */
+    double urged_from; /* or NaN */
+    double clock;      /* when it comes near, or is moved by force */
 } Pilot;
 
 struct Guide {
     Walker *walker;
-    const Network *net;
+    Network *net; /* the walker's own, whose nodes change as legs do */
     int count;
     Pilot *pilots;
-    int *pilot_of; /* by variable */
+    int *pilot_of; /* by variable, or -1 */
     struct {
         int count, *pilot;
-    } *watchers;   /* by variable: the pilots of its children */
+    } * family;    /* by variable: its own pilot and its children's */
     int *earliest; /* a tournament of the clocks; the winner is at 1 */
     double factor; /* of the weight, not yet in its logarithm */
 };
 
-Guide *guide_new(Walker *walker)
+Guide *guide_new(Walker *walker, Network *net)
 {
-    const Model *model = walker->plan->model;
+    const Model *model = net->model;
     Guide *g = NEW(Guide, 1);
-    *g = (Guide){walker, walker->plan->steered, .pilot_of = NEW(int, (size_t)model->count),
-                 .watchers = alloc_zeroed((size_t)model->count, sizeof *g->watchers)};
+    *g = (Guide){walker, net, .pilot_of = NEW(int, (size_t)model->count),
+                 .family = alloc_zeroed((size_t)model->count, sizeof *g->family)};
     for (int v = 0; v < model->count; v++) {
-        if (!walker->plan->route->observed[v])
-            continue;
         const Rule *cim = &model->vars[v].cim;
-        for (int i = 0; i < cim->parents; i++)
-            PUSH(g->watchers[cim->parent[i]].pilot, g->watchers[cim->parent[i]].count, g->count);
-        g->pilot_of[v] = g->count;
-        PUSH(g->pilots, g->count, (Pilot){v});
+        g->pilot_of[v] = walker->plan->route->first[v] ? g->count : -1;
+        for (int i = -1; g->pilot_of[v] >= 0 && i < cim->parents; i++) {
+            int member = i < 0 ? v : cim->parent[i];
+            PUSH(g->family[member].pilot, g->family[member].count, g->count);
+        }
+        if (g->pilot_of[v] >= 0)
+            PUSH(g->pilots, g->count, (Pilot){v});
     }
     g->earliest = NEW(int, 2 * (size_t)g->count);
-    for (int i = 0; i < g->count; i++)
-        g->earliest[g->count + i] = i;
+    for (int i = 2 * g->count - 1; i > 0; i--)
+        g->earliest[i] = i >= g->count ? i - g->count : g->earliest[2 * i];
     return g;
 }
 
@@ -60,124 +67,138 @@ static void weigh(Guide *g, double factor)
     g->factor *= factor;
 }
 
-/* The model's own rates: those in the network are summed, which would lose the small ones. */
-static const Move *moves_of(const Guide *g, const Pilot *p)
+static void set_clock(Guide *g, Pilot *p, double clock)
 {
-    const Variable *var = &g->net->model->vars[p->var];
-    const Row *first = &g->net->rows[g->net->first_row[g->net->nodes[p->var].table]];
-    return var->moves + var->first[p->row - first + (long)var->cim.block[0] * var->states.count];
-}
-
-static double rate_into(const Guide *g, const Pilot *p, StateSet set, double *rest)
-{
-    const Move *moves = moves_of(g, p);
-    double inside = 0, outside = 0;
-    for (int m = 0; m < p->row->count; m++) {
-        double share = set ? set[moves[m].to] : 1;
-        inside += share * moves[m].rate;
-        outside += (1 - share) * moves[m].rate;
+    if (clock == p->clock)
+        return;
+    p->clock = clock;
+    for (size_t i = (size_t)(g->count + (p - g->pilots)) / 2; i > 0; i /= 2) {
+        const int *pair = g->earliest + 2 * i;
+        g->earliest[i] = pair[g->pilots[pair[1]].clock < g->pilots[pair[0]].clock];
     }
-    *rest = outside;
-    return inside;
 }
 
-static double chance_in_time(const Pilot *p, double now)
-{
-    return -expm1(-p->open_rate * (p->leg->seen->time - now));
-}
-
-/* Brings the weight up to now. */
-static void settle(Guide *g, Pilot *p, double now, bool interrupted)
+static void settle_withheld(Guide *g, Pilot *p, double now)
 {
     g->walker->logweight -= p->withheld_rate * (now - p->since);
-    if (p->forced && interrupted)
-        weigh(g, 1 / fmax(chance_in_time(p, now), 1e-200));
-}
-
-static void wind(Guide *g, Pilot *p, double now)
-{
-    Walker *w = g->walker;
     p->since = now;
-    p->row = network_row(g->net, w->state, p->var);
-    p->open_rate = rate_into(g, p, p->leg ? p->leg->viable : NULL, &p->withheld_rate);
-    p->forced = p->leg && !p->leg->goal[w->state[p->var]] && p->open_rate > 0;
-    if (p->forced) {
-        double chance = chance_in_time(p, now);
-        weigh(g, chance);
-        p->clock = now - log1p(-chance * random_uniform(&w->random)) / p->open_rate;
-        p->clock = fmax(now, fmin(p->clock, nextafter(p->leg->seen->time, 0)));
-    } else {
-        p->clock = now + random_exponential(&w->random) / p->open_rate;
-    }
-    for (int i = (g->count + (int)(p - g->pilots)) / 2; i > 0; i /= 2) {
-        int a = g->earliest[2 * i], b = g->earliest[2 * i + 1];
-        g->earliest[i] = g->pilots[a].clock <= g->pilots[b].clock ? a : b;
-    }
+    p->withheld_rate =
+        p->withholding
+            ? g->net->withheld[network_row(g->net, g->walker->state, p->var) - g->net->rows]
+            : 0;
 }
 
-static void tell_children(Guide *g, int v, double now)
+static void urge(Guide *g, Pilot *p, double now)
 {
-    for (int i = 0; i < g->watchers[v].count; i++) {
-        Pilot *child = &g->pilots[g->watchers[v].pilot[i]];
-        if (child->row != network_row(g->net, g->walker->state, child->var)) {
-            settle(g, child, now, true);
-            wind(g, child, now);
-        }
-    }
+    double deadline = p->leg->seen->time;
+    bool there = p->leg->goal[g->walker->state[p->var]];
+    p->urged_from = there ? NAN : now;
+    set_clock(g, p, there ? INFINITY : now + (deadline - now) * random_uniform(&g->walker->random));
 }
 
-/* Takes one of the moves into `set`, whose rates sum to `rate`. */
-static void jump(Guide *g, const Pilot *p, StateSet set, double rate, double now)
+static void watch(Guide *g, Pilot *p, bool withholding, bool near)
+{
+    const Rule *cim = &g->net->model->vars[p->var].cim;
+    g->net->nodes[p->var].watchers += withholding + near - p->withholding - p->near;
+    for (int i = 0; withholding != p->withholding && i < cim->parents; i++)
+        g->net->nodes[cim->parent[i]].watchers += withholding - p->withholding;
+    p->withholding = withholding;
+    p->near = near;
+}
+
+static void enter_leg(Guide *g, Pilot *p, const Leg *leg, double now)
+{
+    int free_table = g->walker->plan->steered->nodes[p->var].table;
+    int table = leg ? leg->table : free_table;
+    p->leg = leg;
+    p->urged_from = NAN;
+    watch(g, p, table != free_table, leg && leg->near <= now);
+    if (g->net->nodes[p->var].table != table) {
+        g->net->nodes[p->var].table = table;
+        engine_set(g->walker->steered, p->var, g->walker->state[p->var]);
+    }
+    settle_withheld(g, p, now);
+    if (p->near)
+        urge(g, p, now);
+    else
+        set_clock(g, p, leg ? leg->near : INFINITY);
+}
+
+static void after_move(Guide *g, Stay stay)
+{
+    for (int i = 0; i < g->family[stay.var].count; i++)
+        if (g->pilots[g->family[stay.var].pilot[i]].withholding)
+            settle_withheld(g, &g->pilots[g->family[stay.var].pilot[i]], stay.until);
+    Pilot *p = g->pilot_of[stay.var] < 0 ? NULL : &g->pilots[g->pilot_of[stay.var]];
+    if (!p || !p->near)
+        return;
+    if (!isnan(p->urged_from)) {
+        const int *state = g->walker->state;
+        double q = network_row(g->net, state, p->var)[stay.state - state[p->var]].exit;
+        double deadline = p->leg->seen->time;
+        weigh(g, q * (deadline - p->urged_from) / (1 + q * (deadline - stay.until)));
+    }
+    urge(g, p, stay.until);
+}
+
+static void force(Guide *g, int v, int to)
 {
     Walker *w = g->walker;
-    const Move *moves = moves_of(g, p);
-    double u = p->row->count > 1 ? rate * random_uniform(&w->random) : 0;
-    int to = 0;
-    for (int m = 0; m < p->row->count && u >= 0; m++)
-        if (!set || set[moves[m].to]) {
-            to = (int)moves[m].to;
-            u -= moves[m].rate;
-        }
-    walker_record(w, (Stay){now, p->var, w->state[p->var]});
+    Stay stay = {w->steered->time, v, w->state[v]};
+    walker_record(w, stay);
     w->events++;
-    engine_set(w->steered, p->var, to);
-    tell_children(g, p->var, now);
+    engine_set(w->steered, v, to);
+    after_move(g, stay);
 }
 
-static void run_until(Guide *g, double until)
+/* Returns false if the variable must move and its parents do not let it. */
+static bool ring_clock(Guide *g, Pilot *p)
+{
+    Walker *w = g->walker;
+    if (!p->near) {
+        watch(g, p, p->withholding, true);
+        urge(g, p, p->clock);
+        return true;
+    }
+    const Row *row = network_row(g->net, w->state, p->var);
+    if (row->exit > 0)
+        force(g, p->var, network_move(g->net, row, row->exit * random_uniform(&w->random)));
+    else
+        w->missed = p->leg;
+    return row->exit > 0;
+}
+
+static bool run_until(Guide *g, double until)
 {
     Walker *w = g->walker;
     Engine *engine = w->steered;
     while (engine->time < until) {
         Pilot *p = &g->pilots[g->earliest[1]];
-        walker_advance(w, engine, fmin(p->clock, until));
-        if (engine->stopped) {
-            tell_children(g, w->stays[w->count - 1].var, engine->time);
-        } else if (engine->time == p->clock && p->clock < until) {
-            settle(g, p, engine->time, false);
-            jump(g, p, p->leg ? p->leg->viable : NULL, p->open_rate, engine->time);
-            wind(g, p, engine->time);
-        }
+        walker_advance(w, engine, MIN(p->clock, until));
+        if (engine->stopped)
+            after_move(g, w->stays[w->count - 1]);
+        else if (engine->time == p->clock && p->clock < until && !ring_clock(g, p))
+            return false;
     }
+    return true;
 }
 
-static bool arrive(Guide *g, const Leg *leg)
+/* An observed jump, whose rate joins the weight. */
+static bool land(Guide *g, Pilot *p)
 {
-    Pilot *p = &g->pilots[g->pilot_of[leg->seen->var]];
-    double now = leg->seen->time, others;
-    g->walker->missed = leg;
-    if (!leg->goal[g->walker->state[p->var]])
+    const Variable *var = &g->net->model->vars[p->var];
+    int row = model_row(g->net->model, p->var, g->walker->state), to = -1;
+    double rate = 0;
+    for (const Move *m = var->moves + var->first[row]; m < var->moves + var->first[row + 1]; m++)
+        if (p->leg->landing[m->to]) {
+            rate += m->rate;
+            to = random_uniform(&g->walker->random) * rate <= m->rate ? (int)m->to : to;
+        }
+    if (to < 0)
         return false;
-    settle(g, p, now, false);
-    if (leg->seen->jump) {
-        double rate = rate_into(g, p, leg->landing, &others);
-        if (rate == 0)
-            return false;
-        weigh(g, rate);
-        jump(g, p, leg->landing, rate, now);
-    }
-    p->leg = leg->next;
-    wind(g, p, now);
+    weigh(g, rate);
+    watch(g, p, p->withholding, false);
+    force(g, p->var, to);
     return true;
 }
 
@@ -186,20 +207,21 @@ bool guide_run(Guide *g)
     Walker *w = g->walker;
     const Route *route = w->plan->route;
     g->factor = 1;
-    for (int i = g->count - 1; i > 0; i--)
-        g->earliest[i] = g->earliest[2 * i];
     for (Pilot *p = g->pilots; p < g->pilots + g->count; p++) {
-        w->missed = p->leg = route->first[p->var];
-        if (!p->leg->viable[w->state[p->var]])
+        w->missed = route->first[p->var];
+        if (!w->missed->viable[w->state[p->var]])
             return false;
-        wind(g, p, 0);
+        p->withheld_rate = 0;
+        enter_leg(g, p, w->missed, 0);
     }
     for (const Leg *leg = route->legs; leg < route->legs + route->count; leg++) {
-        run_until(g, leg->seen->time);
-        if (!arrive(g, leg))
+        Pilot *p = &g->pilots[g->pilot_of[leg->seen->var]];
+        w->missed = leg;
+        if (!run_until(g, leg->seen->time) || !leg->goal[w->state[p->var]] ||
+            (leg->seen->jump && !land(g, p)))
             return false;
+        enter_leg(g, p, leg->next, leg->seen->time);
     }
-    run_until(g, w->plan->horizon);
     w->logweight += log(g->factor);
     return isfinite(w->logweight);
 }

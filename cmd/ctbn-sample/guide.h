@@ -7,8 +7,9 @@
 
 typedef struct Guide Guide;
 
-Guide *guide_new(Walker *walker);
-/* Runs the walker to the horizon. Returns false if the weight fell to 0. */
+/* `net` is the one that the walker's steered engine runs on. */
+Guide *guide_new(Walker *walker, Network *net);
+/* Runs the walker to the last observation. Returns false if the weight fell to 0. */
 bool guide_run(Guide *guide);
 
 #endif

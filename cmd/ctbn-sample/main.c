@@ -31,9 +31,10 @@ static void add_evidence(Plan *plan, const char *path, bool rejection)
             fail_at(place, "rejection cannot meet a jump observed at an exact time: use --method "
                            "importance");
     }
-    plan->route = route_plan(plan->model, &evidence);
+    Route *route = route_plan(plan->model, &evidence);
+    plan->route = route;
     if (!rejection)
-        plan->steered = network_build(plan->model, plan->route->observed);
+        plan->steered = network_build(plan->model, route);
 }
 
 int main(int argc, char **argv)
@@ -51,16 +52,21 @@ int main(int argc, char **argv)
         {0, "burn-in-time", "TIME", "time to discard first", option_time, &plan.burn_in_time},
         {0, "initial", "CONDITION", "start in these states", option_list, &initial},
         {0, "first", "ID", "id of the first trajectory (default: 0)", option_count, &first},
-        {0, "totals", NULL, "write sums for ctbn-posterior in place of events", option_flag, &totals},
+        {0, "totals", NULL, "write sums for ctbn-posterior in place of events", option_flag,
+         &totals},
         {0, "evidence", "FILE", "draw given these observations", option_text, &evidence},
-        {0, "method", "NAME", "with evidence: importance (default) or rejection", option_text, &method},
+        {0, "method", "NAME", "with evidence: importance (default) or rejection", option_text,
+         &method},
         OPTION_SEED(&seed),
         OPTION_DEFINE(&defines),
         {0},
     };
-    const Tool tool = {"ctbn-sample", "[-n N] [-T HORIZON] [options] [MODEL]",
+    const Tool tool = {"ctbn-sample",
+                       "[-n N] [-T HORIZON] [options] [MODEL]",
                        "Draw trajectories of a model, as CSV.",
-                       "ctbn-sample -n 5 --seed 1 weather.ctbn | ctbn-posterior", 1, options};
+                       "ctbn-sample -n 5 --seed 1 weather.ctbn | ctbn-posterior",
+                       1,
+                       options};
     const char *path = options_parse(&tool, argc, argv).item[0];
     bool rejection = method && !strcmp(method, "rejection");
     if (method && (!evidence || (!rejection && strcmp(method, "importance") != 0)))
@@ -75,7 +81,8 @@ int main(int argc, char **argv)
     for (int i = 0; i < initial.count; i++)
         condition_set_initial(model, initial.item[i]);
     if (plan.burn_in < 0)
-        plan.burn_in = start_is_given(model) || evidence || plan.burn_in_time >= 0 ? 0 : DEFAULT_BURN_IN;
+        plan.burn_in =
+            start_is_given(model) || evidence || plan.burn_in_time >= 0 ? 0 : DEFAULT_BURN_IN;
     plan.burn_in_time = MAX(plan.burn_in_time, 0);
     plan.model = model;
     plan.start_order = model_start_order(model, &(int){0});

@@ -1,6 +1,7 @@
 #include "network.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "alias.h"
 #include "alloc.h"
@@ -16,24 +17,42 @@ typedef struct {
     Text key;
 } Builder;
 
-static void add_row(Builder *b, const Variable *var, int r)
+static void add_row(Builder *b, const Variable *var, int r, StateSet within)
 {
-    Row row = {.exit = var->exit[r], .first = b->sums, .count = var->first[r + 1] - var->first[r]};
-    const Move *moves = var->moves + var->first[r];
-    double sum = 0;
-    for (int m = 0; m < row.count; m++) {
-        sum += moves[m].rate;
-        PUSH(b->net->sums, b->sums, (Move){moves[m].to, sum});
+    Row row = {.first = b->sums};
+    double withheld = 0;
+    for (const Move *m = var->moves + var->first[r]; m < var->moves + var->first[r + 1]; m++) {
+        if (within && !within[m->to]) {
+            withheld += m->rate;
+            continue;
+        }
+        row.exit += m->rate;
+        PUSH(b->net->sums, b->sums, (Move){m->to, row.exit});
+        if (row.count++ == 0)
+            row = (Row){row.exit, m->rate, {(int)m->to}, row.first, 1};
+        row.to[1] = (int)m->to;
     }
-    if (row.count) {
-        row.cut = moves[0].rate;
-        row.to[0] = (int)moves[0].to;
-        row.to[1] = (int)moves[row.count > 1].to;
-    }
+    GROW(b->net->withheld, b->rows);
+    b->net->withheld[b->rows] = withheld;
     PUSH(b->net->rows, b->rows, row);
 }
 
-static int add_tables(Builder *b, const Variable *var)
+/* The rates of the moves into `within`, or of all. The key says what they are. */
+static int add_tables(Builder *b, const Variable *var, StateSet within)
+{
+    int count = b->laws.count, law = names_intern_bytes(&b->laws, b->key.data, b->key.length);
+    if (law == count) {
+        PUSH(b->law_table, count, b->configs);
+        for (int config = 0; config < var->cim.configs; config++)
+            PUSH(b->net->first_row, b->configs,
+                 b->rows + var->cim.block[config] * var->states.count);
+        for (int r = 0; r < var->rows; r++)
+            add_row(b, var, r, within);
+    }
+    return b->law_table[law];
+}
+
+static int add_variable(Builder *b, const Variable *var)
 {
     b->key.length = 0;
     text_append(&b->key, (int[]){var->states.count, var->cim.configs, var->rows}, 3 * sizeof(int));
@@ -41,25 +60,31 @@ static int add_tables(Builder *b, const Variable *var)
     text_append(&b->key, var->first, (size_t)(var->rows + 1) * sizeof(int));
     for (int m = 0; m < var->move_count; m++)
         text_append(&b->key, (double[]){var->moves[m].to, var->moves[m].rate}, 2 * sizeof(double));
-    int count = b->laws.count, law = names_intern_bytes(&b->laws, b->key.data, b->key.length);
-    if (law == count) {
-        PUSH(b->law_table, count, b->configs);
-        for (int config = 0; config < var->cim.configs; config++)
-            PUSH(b->net->first_row, b->configs, b->rows + var->cim.block[config] * var->states.count);
-        for (int r = 0; r < var->rows; r++)
-            add_row(b, var, r);
-    }
-    return b->law_table[law];
+    return add_tables(b, var, NULL);
 }
 
-static void add_nodes(Network *net)
+static void add_leg(Builder *b, Leg *leg)
+{
+    const Variable *var = &b->net->model->vars[leg->seen->var];
+    size_t size = (size_t)var->states.count;
+    leg->table = b->net->nodes[leg->seen->var].table;
+    if (leg->seen->time == 0 || !memchr(leg->viable, 0, size))
+        return;
+    b->key.length = 0;
+    text_append(&b->key, (int[]){-1, leg->table}, 2 * sizeof(int));
+    text_append(&b->key, leg->viable, size);
+    leg->table = add_tables(b, var, leg->viable);
+}
+
+static void add_nodes(Network *net, Route *route)
 {
     Builder b = {net};
     PUSH(net->others, b.others, -1);
     for (int v = 0; v < net->model->count; v++) {
         const Rule *cim = &net->model->vars[v].cim;
         Node *node = &net->nodes[v];
-        *node = (Node){{v, v}, .table = add_tables(&b, &net->model->vars[v]),
+        *node = (Node){{v, v},
+                       .table = add_variable(&b, &net->model->vars[v]),
                        .more = cim->parents > 2 ? b.others : 0};
         for (int i = 0; i < MIN(cim->parents, 2); i++) {
             node->parent[i] = cim->parent[i];
@@ -72,6 +97,8 @@ static void add_nodes(Network *net)
         if (node->more)
             PUSH(net->others, b.others, -1);
     }
+    for (size_t i = 0; route && i < route->count; i++)
+        add_leg(&b, &route->legs[i]);
     names_free(&b.laws);
     free(b.law_table);
     free(b.key.data);
@@ -84,7 +111,8 @@ static void build_pool(Network *net, const int *vars, const double *bounds)
     for (int i = 0; i < net->pooled; i++) {
         double cut = alias[i].cut;
         uint32_t other = alias[i].other;
-        net->slots[i] = (Slot){cut, {bounds[i] / cut, bounds[other] / (1 - cut)}, {vars[i], vars[other]}};
+        net->slots[i] =
+            (Slot){cut, {bounds[i] / cut, bounds[other] / (1 - cut)}, {vars[i], vars[other]}};
         net->pool_rate += bounds[i];
     }
     free(alias);
@@ -112,7 +140,7 @@ static void link_leaves(Network *net)
 /* Thinning a variable is affordable if its proposals cannot far outnumber the events that are
  * certain to come: its own, its parents', and its share of all. So no state of the network wastes
  * much time, and a network that can come to rest has no pool. */
-static void assign_variables(Network *net, const bool *steered)
+static void assign_variables(Network *net, const Route *route)
 {
     const Model *model = net->model;
     size_t count = (size_t)model->count;
@@ -120,7 +148,9 @@ static void assign_variables(Network *net, const bool *steered)
     int *pool = NEW(int, count);
     for (int v = 0; v < model->count; v++) {
         const Variable *var = &model->vars[v];
-        least[v] = steered && steered[v] ? 0 : INFINITY;
+        least[v] = INFINITY;
+        for (const Leg *leg = route ? route->first[v] : NULL; leg; leg = leg->next)
+            least[v] = leg->table == net->nodes[v].table ? least[v] : 0;
         for (int r = 0; r < var->rows; r++) {
             least[v] = fmin(least[v], var->exit[r]);
             net->typical_rate += var->exit[r] / var->rows;
@@ -134,7 +164,7 @@ static void assign_variables(Network *net, const bool *steered)
             most = fmax(most, var->exit[r]);
         for (int i = 0; i < var->cim.parents; i++)
             cover += least[var->cim.parent[i]];
-        if (most == 0 || (steered && steered[v]))
+        if (most == 0)
             continue;
         if (most <= AFFORDABLE * cover) {
             bounds[net->pooled] = most;
@@ -150,17 +180,14 @@ static void assign_variables(Network *net, const bool *steered)
     free(pool);
 }
 
-Network *network_build(const Model *model, const bool *steered)
+Network *network_build(const Model *model, Route *route)
 {
     Network *net = NEW(Network, 1);
     net->model = model;
-    net->watching = steered != NULL;
+    net->watching = route != NULL;
     net->nodes = NEW(Node, (size_t)model->count + 1);
-    add_nodes(net);
-    assign_variables(net, steered);
-    for (int v = 0; steered && v < model->count; v++)
-        for (int i = -1; steered[v] && i < model->vars[v].cim.parents; i++)
-            net->nodes[i < 0 ? v : model->vars[v].cim.parent[i]].watched = true;
+    add_nodes(net, route);
+    assign_variables(net, route);
     report_note("%d variables by thinning, %d by a sum tree", net->pooled, net->leaf_count);
     return net;
 }

@@ -1,4 +1,4 @@
-/* A model laid out for simulation. Each variable that moves by itself is in one of two places.
+/* A model laid out for simulation. Each variable is in one of two places.
  *
  * The pool holds those whose greatest rate is affordable. They are proposed at that rate, by the
  * alias method, and a proposal is kept in proportion to the actual rate (thinning). Nothing is
@@ -8,12 +8,12 @@
 #ifndef NETWORK_H
 #define NETWORK_H
 
-#include "model.h"
+#include "route.h"
 
 typedef struct {
     double exit;
-    double cut; /* the rate of the first move */
-    int to[2];  /* of the first two */
+    double cut;       /* the rate of the first move */
+    int to[2];        /* of the first and the last */
     int first, count; /* of all, in Network.sums */
 } Row;
 
@@ -22,7 +22,7 @@ typedef struct {
     int table;                /* where its configurations start in Network.first_row */
     int more;                 /* where its other parents start in Network.others, or 0 */
     int affects;              /* where the leaves that its move updates start in Network.leaves */
-    bool watched;             /* its moves end a run of the engine */
+    int watchers;             /* if it has any, its moves end a run of the engine */
 } Node;
 
 /* A slot of the pool's alias table: side 0 is below the cut. */
@@ -37,8 +37,9 @@ typedef struct {
     int *first_row;
     int *others; /* pairs of parent and stride; each list ends with -1 */
     Row *rows;
-    Move *sums; /* moves with their rates added up along the row */
-    bool watching; /* any variable */
+    double *withheld; /* by row: the rate of the moves that it leaves out */
+    Move *sums;       /* moves with their rates added up along the row */
+    bool watching;    /* any variable */
     int pooled;
     double pool_rate;
     Slot *slots;
@@ -47,14 +48,14 @@ typedef struct {
     double typical_rate; /* of events in the whole network, roughly */
 } Network;
 
-/* Variables that are `steered` (if given) are left to the caller to move; they and their parents
- * are watched. */
-Network *network_build(const Model *model, const bool *steered);
+/* With a route, it also has a table for each leg. */
+Network *network_build(const Model *model, Route *route);
 
 static inline const Row *network_row(const Network *net, const int *state, int v)
 {
     const Node *node = &net->nodes[v];
-    int config = node->stride[0] * state[node->parent[0]] + node->stride[1] * state[node->parent[1]];
+    int config =
+        node->stride[0] * state[node->parent[0]] + node->stride[1] * state[node->parent[1]];
     if (__builtin_expect(node->more, 0))
         for (const int *other = net->others + node->more; *other >= 0; other += 2)
             config += other[1] * state[other[0]];

@@ -1,19 +1,26 @@
 #include "route.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "alloc.h"
+
+/* Further than this many mean waits from a deadline, a variable gets there as well by itself. */
+#define NEAR_WAITS 2
 
 /* The moves that a variable has in any configuration of its parents, listed by target. */
 typedef struct {
     int size;
     int *first, *source;
+    double slowest; /* of its exit rates that are not 0 */
 } Graph;
 
 static Graph reversed_moves(const Variable *var)
 {
     Graph g = {var->states.count, NEW(int, (size_t)var->states.count + 1),
-               NEW(int, (size_t)var->move_count)};
+               NEW(int, (size_t)var->move_count), INFINITY};
+    for (int row = 0; row < var->rows; row++)
+        g.slowest = var->exit[row] > 0 ? MIN(g.slowest, var->exit[row]) : g.slowest;
     for (int m = 0; m < var->move_count; m++)
         g.first[var->moves[m].to]++;
     for (int s = 1; s <= g.size; s++)
@@ -59,7 +66,10 @@ static void plan_leg(Leg *leg, const Graph *g, StateSet held)
     }
     leg->landing = landing;
     leg->goal = goal;
+    leg->near = leg->seen->time - NEAR_WAITS / g->slowest;
     leg->viable = leg->seen->time > 0 ? lead_to(g, goal, held) : goal;
+    if (!memcmp(leg->viable, goal, (size_t)g->size))
+        leg->near = INFINITY;
 }
 
 Route *route_plan(const Model *model, const Evidence *evidence)
@@ -67,15 +77,14 @@ Route *route_plan(const Model *model, const Evidence *evidence)
     const Subject *subject = evidence->subjects;
     size_t vars = (size_t)model->count;
     Route *route = NEW(Route, 1);
-    *route = (Route){evidence->file, subject->count, NEW(Leg, subject->count),
-                     NEW(const Leg *, vars), NEW(bool, vars)};
+    *route =
+        (Route){evidence->file, subject->count, NEW(Leg, subject->count), NEW(const Leg *, vars)};
     Graph *graphs = NEW(Graph, vars);
     StateSet *holding = NEW(StateSet, vars), *held = NEW(StateSet, subject->count);
     for (size_t i = 0; i < subject->count; i++) {
         int v = subject->seen[i].var;
-        if (!route->observed[v])
+        if (!graphs[v].size)
             graphs[v] = reversed_moves(&model->vars[v]);
-        route->observed[v] = true;
         held[i] = holding[v];
         holding[v] = subject->seen[i].after;
     }

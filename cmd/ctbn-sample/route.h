@@ -10,6 +10,8 @@ typedef struct Leg {
     StateSet viable;  /* on the way: allowed, and with a path to `goal` */
     StateSet goal;    /* just before the observation */
     StateSet landing; /* at it: differs from `goal` only for a jump */
+    double near;      /* from when the variable is urged towards the goal */
+    int table;        /* of the moves among viable states; network_build sets it */
     const struct Leg *next;
 } Leg;
 
@@ -18,7 +20,6 @@ typedef struct {
     size_t count;
     Leg *legs;         /* one for each observation, in their order */
     const Leg **first; /* by variable; NULL where it is not observed */
-    bool *observed;    /* by variable */
 } Route;
 
 /* Fails, naming a row, if the model's moves cannot lead through the evidence. */

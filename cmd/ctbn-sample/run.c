@@ -58,8 +58,9 @@ static Worker *new_worker(const Run *run, Task *task)
     worker->run = run;
     if (run->totals)
         worker->tally = tally_new(new_totals(run), run->plan->model->count);
-    worker->walker = walker_new(run->plan, run->totals ? (TrajectorySink){begin, add_stays, end, worker}
-                                                       : events_sink(&worker->writer));
+    worker->walker =
+        walker_new(run->plan, run->totals ? (TrajectorySink){begin, add_stays, end, worker}
+                                          : events_sink(&worker->writer));
     worker->writer = (EventWriter){run->plan, &run->suffixes, worker->walker->opening, task};
     return worker;
 }
@@ -106,7 +107,8 @@ void run_samples(const Plan *plan, bool totals)
     run.totals = totals ? new_totals(&run) : NULL;
     double cost = plan->plain->typical_rate * (plan->horizon + plan->burn_in_time) +
                   (double)plan->burn_in + 2.0 * plan->model->count + 10;
-    run.per_task = 1 + (uint64_t)((EVENTS_PER_TASK + (totals ? run.totals->cells.count : 0)) / cost);
+    run.per_task =
+        1 + (uint64_t)((EVENTS_PER_TASK + (totals ? run.totals->cells.count : 0)) / cost);
     ordered_run((plan->count - 1) / run.per_task + 1, work, &run);
     if (totals)
         totals_write(run.totals, plan->model);

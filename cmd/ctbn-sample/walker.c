@@ -20,8 +20,10 @@ Walker *walker_new(const Plan *plan, TrajectorySink sink)
     w->stays = NEW(Stay, w->room);
     w->plain = engine_new(plan->plain, &w->random, w->state);
     if (plan->steered) {
-        w->steered = engine_new(plan->steered, &w->random, w->state);
-        w->guide = guide_new(w);
+        Network *own = alloc_copy(plan->steered, sizeof *own);
+        own->nodes = alloc_copy(own->nodes, (vars + 1) * sizeof(Node));
+        w->steered = engine_new(own, &w->random, w->state);
+        w->guide = guide_new(w, own);
     } else if (plan->route) {
         w->held = NEW(StateSet, vars);
     }
@@ -31,7 +33,8 @@ Walker *walker_new(const Plan *plan, TrajectorySink sink)
 static void show_progress(const Walker *w, double time)
 {
     const Plan *plan = w->plan;
-    report_progress("trajectories", (double)(w->id - plan->first) + time / fmax(plan->horizon, 1e-300),
+    report_progress("trajectories",
+                    (double)(w->id - plan->first) + time / fmax(plan->horizon, 1e-300),
                     (double)plan->count);
 }
 
@@ -169,10 +172,11 @@ static void find_agreement(Walker *w)
         }
         furthest = MAX(furthest, w->missed);
         if (attempts >= MIN_ATTEMPTS && w->events - events + overhead * (double)attempts > MAX_WORK)
-            fail_at((Place){plan->route->file, furthest->seen->line},
-                    "none of %.0f draws got past this row: the evidence is impossible, or acceptance "
-                    "is hopeless; try %sctbn-expm --evidence", (double)attempts,
-                    plan->steered ? "" : "--method importance or ");
+            fail_at(
+                (Place){plan->route->file, furthest->seen->line},
+                "none of %.0f draws got past this row: the evidence is impossible, or acceptance "
+                "is hopeless; try %sctbn-expm --evidence",
+                (double)attempts, plan->steered ? "" : "--method importance or ");
     }
 }
 

@@ -30,8 +30,8 @@ typedef struct {
     Stay *stays;
     size_t count, room;
     uint64_t id;
-    bool live;       /* stays go to the sink as they come */
-    bool overflowed; /* not live, and some were dropped */
+    bool live;               /* stays go to the sink as they come */
+    bool overflowed;         /* not live, and some were dropped */
     double events, attempts; /* so far, in all trajectories */
 } Walker;
 

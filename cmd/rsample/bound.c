@@ -35,11 +35,15 @@ static void witness(Search *s, double x, double height)
 static void check_cover(const Search *s)
 {
     if (s->best == INFINITY)
-        fail("the proposal cannot cover the target: it is 0 at x = %.6g, where the target is not; give "
-             "a --support that it covers, or another proposal", s->where);
+        fail("the proposal cannot cover the target: it is 0 at x = %.6g, where the target is not; "
+             "give "
+             "a --support that it covers, or another proposal",
+             s->where);
     if (s->envelope->log_mass - s->proposal->log_mass - s->best < log(HOPELESS))
-        fail("the proposal cannot cover the target: q/g is unbounded or hopelessly large near x = %.6g; "
-             "use one with heavier tails, or --proposal auto", s->where);
+        fail("the proposal cannot cover the target: q/g is unbounded or hopelessly large near x = "
+             "%.6g; "
+             "use one with heavier tails, or --proposal auto",
+             s->where);
 }
 
 static double judge(void *context, Cell *cell)
@@ -53,7 +57,8 @@ static double judge(void *context, Cell *cell)
     return cell->left_out ? -INFINITY : cell->bounds.high - proposed + margin(proposed);
 }
 
-/* At every scale from 0 and from each end, nearest scales first, as they make the clearest message. */
+/* At every scale from 0 and from each end, nearest scales first, as they make the clearest message.
+ */
 static void scan(Search *s)
 {
     const Cells *cells = &s->envelope->cells;
@@ -62,7 +67,9 @@ static void scan(Search *s)
         double distance = ldexp(1, step % 2 ? -step / 2 - 1 : step / 2);
         for (size_t i = 0; i < 2 * LENGTH(origins); i++) {
             double x = origins[i / 2] + (i % 2 ? -distance : distance);
-            const Cell *cell = x > cells->from && x < cells->to && x != origins[i / 2] ? cells_find(cells, x) : NULL;
+            const Cell *cell = x > cells->from && x < cells->to && x != origins[i / 2]
+                                   ? cells_find(cells, x)
+                                   : NULL;
             if (cell && !cell->left_out)
                 witness(s, x, cells->target->at(cells->target, x));
         }

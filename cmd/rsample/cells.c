@@ -13,9 +13,10 @@ Bounds bounds_over(const Density *target, double from, double to)
 void bounds_check(Bounds bounds, double x, double height)
 {
     if (height > bounds.high || height < bounds.low)
-        fail("the density breaches its bounds at x = %.17g (log q = %.17g, outside %.17g to %.17g): "
-             "it is lost in rounding there; write it in a form that cancels less", x, height,
-             bounds.low, bounds.high);
+        fail(
+            "the density breaches its bounds at x = %.17g (log q = %.17g, outside %.17g to %.17g): "
+            "it is lost in rounding there; write it in a form that cancels less",
+            x, height, bounds.low, bounds.high);
 }
 
 /* At 0; else halving the exponent while that is what differs, so that any scale is reached in a
@@ -34,13 +35,15 @@ static double middle_of(double from, double to)
 static Cell make_cell(const Density *target, double from, double to)
 {
     Cell cell = {from, to, middle_of(from, to), .bounds = bounds_over(target, from, to),
-                 .log_width = isfinite(to - from) ? log(to - from) : log(to / 2 - from / 2) + M_LN2};
+                 .log_width =
+                     isfinite(to - from) ? log(to - from) : log(to / 2 - from / 2) + M_LN2};
     if (isnan(cell.middle)) {
         cell.height = cell.bounds.low;
         return cell;
     }
     cell.height = target->at(target, cell.middle);
-    /* Where rounding makes it infinite throughout, as 1 / (exp(x) - 1) near 0, halving is no help. */
+    /* Where rounding makes it infinite throughout, as 1 / (exp(x) - 1) near 0, halving is no help.
+     */
     if (cell.height == INFINITY && target->over(target, from, from).high == INFINITY &&
         target->over(target, to, to).high == INFINITY && cell.middle != 0 &&
         target->at(target, from + (to - from) * 0.618) == INFINITY)
@@ -73,7 +76,8 @@ static Cell judged(const Cells *cells, Cell cell)
 static void sink(Cells *cells, size_t i, Cell cell)
 {
     for (size_t child; (child = 2 * i + 1) < cells->count; i = child) {
-        child += child + 1 < cells->count && cells->cell[child + 1].badness > cells->cell[child].badness;
+        child +=
+            child + 1 < cells->count && cells->cell[child + 1].badness > cells->cell[child].badness;
         if (cells->cell[child].badness <= cell.badness)
             break;
         cells->cell[i] = cells->cell[child];

@@ -1,5 +1,5 @@
-/* The support, cut into cells with bounds on the target in each. Both the automatic envelope and the
- * bound for a given proposal come from halving the cell that is worst by their own measure. */
+/* The support, cut into cells with bounds on the target in each. Both the automatic envelope and
+ * the bound for a given proposal come from halving the cell that is worst by their own measure. */
 #ifndef CELLS_H
 #define CELLS_H
 

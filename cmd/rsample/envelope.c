@@ -45,7 +45,8 @@ static Areas measure(const Cells *cells)
 static bool good_enough(const Cells *cells, Areas a)
 {
     double excess = a.upper - log_add(a.lower, a.coarse) - 2 * margin(a.upper);
-    return a.upper < INFINITY && (excess <= TIGHT || (cells->count >= MANY_CELLS && a.upper - a.guess <= log(LOOSE)));
+    return a.upper < INFINITY &&
+           (excess <= TIGHT || (cells->count >= MANY_CELLS && a.upper - a.guess <= log(LOOSE)));
 }
 
 static Areas refine(Cells *cells)
@@ -72,7 +73,9 @@ static double integrate(const Cells *cells, double log_area)
 {
     double sum = 0;
     for (const Cell *c = cells->cell; c < cells->cell + cells->count; c++)
-        for (int side = -1; side <= 1 && !c->left_out && c->log_width + c->bounds.high > log_area - 40; side += 2) {
+        for (int side = -1;
+             side <= 1 && !c->left_out && c->log_width + c->bounds.high > log_area - 40;
+             side += 2) {
             double x = c->from + (c->to - c->from) * (0.5 + side * sqrt(1.0 / 12));
             sum += exp(c->log_width + cells->target->at(cells->target, x) - log_area) / 2;
         }
@@ -97,7 +100,8 @@ Envelope envelope_build(const Density *target, double from, double to)
     e.log_mass = areas.upper == -INFINITY ? -INFINITY : integrate(&e.cells, e.log_area);
     unresolved_check(&e.cells, e.log_mass);
     if (areas.coarse > areas.upper + log(0.05))
-        fail("the density changes faster than doubles can resolve near x = %.17g: shift or rescale x",
+        fail("the density changes faster than doubles can resolve near x = %.17g: shift or rescale "
+             "x",
              coarsest(&e.cells)->from);
     if (e.log_mass == -INFINITY)
         fail("the density is 0 on the whole support");

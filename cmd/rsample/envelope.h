@@ -8,7 +8,7 @@
 #define MAX_LEFT_OUT 1e-7
 
 typedef struct {
-    Cells cells; /* sorted */
+    Cells cells;               /* sorted */
     double log_mass, log_area; /* under the target, and under the envelope */
 } Envelope;
 

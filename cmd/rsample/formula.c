@@ -40,7 +40,8 @@ static double at(const Density *self, double x)
         fail("the density is undefined at x = %.6g: give a --support on which it is defined", x);
     if (!f->is_log && value.m < 0 && !is_rounding(f, x, value))
         fail("the density is negative at x = %.6g: give a --support on which it is not, or use "
-             "max(0, ...)", x);
+             "max(0, ...)",
+             x);
     return to_log(f, value);
 }
 

@@ -12,7 +12,8 @@ static Interval magnitude(Interval a)
                          : (Interval){wide(0), wide_max(flipped, a.high)};
 }
 
-/* For an argument beyond the doubles, all that is known is a bound: `upper` says which is wanted. */
+/* For an argument beyond the doubles, all that is known is a bound: `upper` says which is wanted.
+ */
 static Wide exponential(Wide a, bool upper)
 {
     double x = wide_to_double(a);
@@ -134,7 +135,8 @@ static Interval positive_power(Interval base, Interval exponent)
         for (int e = interval_is_point(exponent); e < 2; e++) {
             Wide x = b ? base.high : base.low, y = e ? exponent.high : exponent.low;
             Wide high = power(x, y, true);
-            result.low = wide_min(result.low, high.e == 0 && isfinite(high.m) ? high : power(x, y, false));
+            result.low =
+                wide_min(result.low, high.e == 0 && isfinite(high.m) ? high : power(x, y, false));
             result.high = wide_max(result.high, high);
         }
     result.gappy = base.gappy;
@@ -159,5 +161,6 @@ Interval interval_power(Interval base, Interval exponent)
         return (Interval){wide_negate(size.high), wide_negate(size.low)};
     if (n < 0)
         return interval_of(-INFINITY, INFINITY);
-    return (Interval){wide_negate(power(base.low, exponent.low, true)), power(base.high, exponent.low, true)};
+    return (Interval){wide_negate(power(base.low, exponent.low, true)),
+                      power(base.high, exponent.low, true)};
 }

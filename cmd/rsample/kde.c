@@ -21,7 +21,7 @@ typedef struct {
     double *points; /* rising */
     Box *boxes;
     double width, log_peak; /* of one kernel */
-    double cutoff;          /* kernels that are smaller than the nearest by e^-cutoff do not count */
+    double cutoff; /* kernels that are smaller than the nearest by e^-cutoff do not count */
 } Kde;
 
 static double distance(const Kde *k, double a, double b)
@@ -85,9 +85,11 @@ static double at(const Density *self, double x)
         else
             high = middle;
     }
-    for (size_t i = right; near <= FAR && i < k->box_count && (part = box_sum(k, &k->boxes[i], x, near)) >= 0; i++)
+    for (size_t i = right;
+         near <= FAR && i < k->box_count && (part = box_sum(k, &k->boxes[i], x, near)) >= 0; i++)
         sum += part;
-    for (size_t i = right; near <= FAR && i > 0 && (part = box_sum(k, &k->boxes[i - 1], x, near)) >= 0; i--)
+    for (size_t i = right;
+         near <= FAR && i > 0 && (part = box_sum(k, &k->boxes[i - 1], x, near)) >= 0; i--)
         sum += part;
     return k->log_peak - near * near / 2 + log(sum / (double)k->count);
 }
@@ -138,13 +140,18 @@ Density *kde_new(const char *path, double factor, double bandwidth)
 {
     Grid data = grid_read(input_open(path), GRID_LIST);
     Kde *k = NEW(Kde, 1);
-    *k = (Kde){{at, over}, data.count, .points = data.values, .width = bandwidth,
+    *k = (Kde){{at, over},
+               data.count,
+               .points = data.values,
+               .width = bandwidth,
                .cutoff = 38 + log((double)data.count)};
     qsort(k->points, k->count, sizeof(double), compare_doubles);
     if (bandwidth == 0)
-        k->width = standard_deviation(k->points, k->count) * (factor > 0 ? factor : pow((double)k->count, -0.2));
+        k->width = standard_deviation(k->points, k->count) *
+                   (factor > 0 ? factor : pow((double)k->count, -0.2));
     if (!isnormal(k->width))
-        fail_at((Place){data.file, data.line[0]}, "%s no spread to take a bandwidth from: give --bandwidth",
+        fail_at((Place){data.file, data.line[0]},
+                "%s no spread to take a bandwidth from: give --bandwidth",
                 k->count == 1 ? "one point has" : "the points have");
     k->log_peak = -log(k->width) - log(2 * M_PI) / 2;
     for (const double *first = k->points, *last; first < k->points + k->count; first = last + 1) {

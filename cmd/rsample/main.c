@@ -54,16 +54,21 @@ int main(int argc, char **argv)
 {
     Flags f = {.draws = -1, .proposals = -1};
     const Option options[] = {
-        {0, "kde", "FILE", "target: a Gaussian kernel estimate of these numbers", option_text, &f.kde},
-        {0, "bw-factor", "F", "kernel sd = F * sample sd (default: Scott's rule)", option_positive, &f.factor},
+        {0, "kde", "FILE", "target: a Gaussian kernel estimate of these numbers", option_text,
+         &f.kde},
+        {0, "bw-factor", "F", "kernel sd = F * sample sd (default: Scott's rule)", option_positive,
+         &f.factor},
         {0, "bandwidth", "SD", "the kernel sd itself", option_positive, &f.bandwidth},
-        {0, "table", "FILE", "target: straight lines through these x q points", option_text, &f.table},
+        {0, "table", "FILE", "target: straight lines through these x q points", option_text,
+         &f.table},
         {0, "density", "EXPR", "target: an expression in x", option_text, &f.density},
         {0, "log-density", "EXPR", "target: its logarithm", option_text, &f.log_density},
         OPTION_DEFINE(&f.defines),
         {0, "support", "A:B", "where to draw (default: -inf:inf)", option_text, &f.support},
-        {0, "proposal", "P", "auto (default), normal:MEAN,SD, student:DF,LOC,SCALE,\n"
-         "                              uniform:A,B, exponential:RATE or linear:FILE", option_text, &f.proposal},
+        {0, "proposal", "P",
+         "auto (default), normal:MEAN,SD, student:DF,LOC,SCALE,\n"
+         "                              uniform:A,B, exponential:RATE or linear:FILE",
+         option_text, &f.proposal},
         {0, "bound", "M", "use this bound on q/g, after checking it", option_positive, &f.bound},
         {'n', "draws", "N", "number of draws (default: 1000)", option_count, &f.draws},
         {0, "proposals", "N", "number of proposals, in place of -n", option_count, &f.proposals},
@@ -73,16 +78,22 @@ int main(int argc, char **argv)
         OPTION_SEED(&f.seed),
         {0},
     };
-    const Tool tool = {"rsample", "TARGET [--support A:B] [--proposal P] [-n N] [options]",
+    const Tool tool = {"rsample",
+                       "TARGET [--support A:B] [--proposal P] [-n N] [options]",
                        "Draw exactly from an unnormalised density, by rejection.",
-                       "rsample --density 'x^2*exp(-x)' --support 0:inf -n 5", 0, options};
+                       "rsample --density 'x^2*exp(-x)' --support 0:inf -n 5",
+                       0,
+                       options};
     options_parse(&tool, argc, argv);
     check_usage(&f);
     double support[2] = {-INFINITY, INFINITY};
     if (f.support)
         read_support(&f, support);
     Times grid = f.curves ? times_parse("--curves", f.curves, true) : (Times){0};
-    Request request = {options_seed(f.seed), (uint64_t)(f.proposals >= 0 ? f.proposals : f.draws >= 0 ? f.draws : 1000),
+    Request request = {options_seed(f.seed),
+                       (uint64_t)(f.proposals >= 0 ? f.proposals
+                                  : f.draws >= 0   ? f.draws
+                                                   : 1000),
                        f.proposals >= 0, f.trace};
 
     const Proposal *proposal = proposal_parse(f.proposal ? f.proposal : "auto");

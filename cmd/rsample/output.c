@@ -1,6 +1,6 @@
 #include "output.h"
 
-#include <string.h>
+#include <omp.h>
 
 #include "alloc.h"
 #include "number.h"
@@ -88,7 +88,8 @@ static Run make(const Run *run, Task *task, uint64_t wanted)
     return made;
 }
 
-/* How many are still wanted is known only when the earlier tasks are done; the last is made again. */
+/* How many are still wanted is known only when the earlier tasks are done; the last is made again.
+ */
 static void work(Task *task, void *shared)
 {
     Run *run = shared;
@@ -121,8 +122,12 @@ void output_draws(const Sampler *s, Request request)
     double acceptance = sampler_acceptance(s);
     if (!request.counts_proposals &&
         (acceptance < 1e-6 || (acceptance < 1e-3 && (double)request.count > 1e11 * acceptance)))
-        fail("acceptance is hopeless: %.2g of the proposals would be kept; use a proposal or --bound "
-             "nearer the target, or --proposal auto", acceptance);
+        fail("acceptance is hopeless: %.2g of the proposals would be kept; use a proposal or "
+             "--bound "
+             "nearer the target, or --proposal auto",
+             acceptance);
+    if ((double)request.count < 5e4 * (request.counts_proposals ? 1 : acceptance))
+        omp_set_num_threads(1); /* too few to share */
     Run run = {s, request, needs_all_digits(&s->envelope)};
     ordered_run(UINT64_MAX / 2, work, &run);
     report_note("%.0f proposals, %.0f accepted; expected acceptance %.6g", (double)run.proposed,

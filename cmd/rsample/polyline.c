@@ -24,8 +24,10 @@ static double height_at(const Polyline *p, double x)
     if (next == 0 || next == p->count)
         return next && x == p->knots[next - 1].x ? p->knots[next - 1].height : 0;
     Knot left = p->knots[next - 1], right = p->knots[next];
-    Knot low = left.height < right.height ? left : right, high = left.height < right.height ? right : left;
-    return low.height + (high.height - low.height) * ((x / 2 - low.x / 2) / (high.x / 2 - low.x / 2));
+    Knot low = left.height < right.height ? left : right,
+         high = left.height < right.height ? right : left;
+    return low.height +
+           (high.height - low.height) * ((x / 2 - low.x / 2) / (high.x / 2 - low.x / 2));
 }
 
 static double at(const Density *self, double x)
@@ -63,7 +65,8 @@ Polyline *polyline_read(const char *path)
         if (knots[i].height < 0)
             fail_at(place, "the height at x = %g is negative", knots[i].x);
         if (i && knots[i].x < knots[i - 1].x)
-            fail_at(place, "x goes back from %g to %g: sort the points", knots[i - 1].x, knots[i].x);
+            fail_at(place, "x goes back from %g to %g: sort the points", knots[i - 1].x,
+                    knots[i].x);
         has_area |= i && knots[i].x > knots[i - 1].x && knots[i].height + knots[i - 1].height > 0;
     }
     if (!has_area)

@@ -22,8 +22,9 @@ static double peak_at(const Density *self, double x)
         return z < 0 ? -INFINITY : fmax(p->log_peak - z, -DBL_MAX);
     if (isinf(nu))
         return fmax(p->log_peak - z * z / 2, -DBL_MAX);
-    double spread = isfinite(z * z / nu) ? log1p(z * z / nu)
-                    : 2 * (log(fabs(x / 2 - p->centre / 2)) + M_LN2 - log(p->scale)) - log(nu);
+    double spread = isfinite(z * z / nu)
+                        ? log1p(z * z / nu)
+                        : 2 * (log(fabs(x / 2 - p->centre / 2)) + M_LN2 - log(p->scale)) - log(nu);
     return p->log_peak - (nu + 1) / 2 * spread;
 }
 
@@ -57,9 +58,10 @@ static void draw_peak(const Proposal *self, Random *random, double x[BATCH])
 
 static Proposal peak(double freedom, double centre, double scale)
 {
-    double log_peak = freedom == 0    ? 0
-                      : freedom > 1e6 ? -log(2 * M_PI) / 2 - 0.25 / freedom
-                                      : lgamma((freedom + 1) / 2) - lgamma(freedom / 2) - log(freedom * M_PI) / 2;
+    double log_peak =
+        freedom == 0    ? 0
+        : freedom > 1e6 ? -log(2 * M_PI) / 2 - 0.25 / freedom
+                        : lgamma((freedom + 1) / 2) - lgamma(freedom / 2) - log(freedom * M_PI) / 2;
     Peak *p = NEW(Peak, 1);
     *p = (Peak){{peak_at, peak_over}, centre, scale, log_peak - log(scale), freedom};
     return (Proposal){&p->density, 0, draw_peak};
@@ -97,7 +99,8 @@ static Proposal lines(const Polyline *p)
 /* Whether the text is this name and that many finite numbers. */
 static bool matches(const char *text, const char *name, int count, double *numbers)
 {
-    if (strncmp(text, name, strlen(name)) != 0 || options_numbers(text + strlen(name), ',', numbers, 3) != count)
+    if (strncmp(text, name, strlen(name)) != 0 ||
+        options_numbers(text + strlen(name), ',', numbers, 3) != count)
         return false;
     return isfinite(numbers[0] + numbers[1] + numbers[2]);
 }
@@ -117,10 +120,13 @@ Proposal *proposal_parse(const char *text)
     else if (matches(text, "exponential:", 1, v) && v[0] > 0)
         *proposal = peak(0, 0, 1 / v[0]);
     else if (matches(text, "uniform:", 2, v) && v[0] < v[1])
-        *proposal = lines(polyline_new(
-            alloc_copy((Knot[]){{v[0], 1 / (v[1] - v[0])}, {v[1], 1 / (v[1] - v[0])}}, 2 * sizeof(Knot)), 2));
+        *proposal = lines(
+            polyline_new(alloc_copy((Knot[]){{v[0], 1 / (v[1] - v[0])}, {v[1], 1 / (v[1] - v[0])}},
+                                    2 * sizeof(Knot)),
+                         2));
     else
         fail_usage("--proposal is auto, normal:MEAN,SD, student:DF,LOC,SCALE, uniform:A,B, "
-                   "exponential:RATE or linear:FILE, with positive scales; not '%s'", text);
+                   "exponential:RATE or linear:FILE, with positive scales; not '%s'",
+                   text);
     return proposal;
 }

@@ -7,7 +7,8 @@ enum { BINS = 2048 };
 double sampler_target(const Sampler *s, double x)
 {
     const Cells *cells = &s->envelope.cells;
-    return x >= cells->from && x <= cells->to && isfinite(x) ? cells->target->at(cells->target, x) : -INFINITY;
+    return x >= cells->from && x <= cells->to && isfinite(x) ? cells->target->at(cells->target, x)
+                                                             : -INFINITY;
 }
 
 /* A --bound above the automatic envelope's area lifts all its steps alike. */
@@ -26,7 +27,8 @@ double sampler_envelope(const Sampler *s, double x)
 
 double sampler_acceptance(const Sampler *s)
 {
-    return fmin(exp(s->envelope.log_mass - s->log_bound - (s->proposal ? s->proposal->log_mass : 0)), 1);
+    return fmin(
+        exp(s->envelope.log_mass - s->log_bound - (s->proposal ? s->proposal->log_mass : 0)), 1);
 }
 
 static double squeeze_level(const Sampler *s, const Cell *cell)

@@ -3,7 +3,7 @@
 
 #include "envelope.h"
 
-#define NEAR 16.0  /* the first height is taken this many widths away */
+#define NEAR 16.0   /* the first height is taken this many widths away */
 #define SPAN 4096.0 /* and the second this many times further */
 
 /* A little stretch, not a point, so that the zero of an oscillation cannot pass for decay. */
@@ -15,7 +15,8 @@ static double height_near(const Cells *cells, double origin, double distance)
 
 /* With q = C d^-power at distance d from `origin`: the mass within `edge` of it for a pole, or
  * beyond that for a tail. The heights are taken at distances `first` and `second`. */
-static double power_law_mass(const Cells *cells, double origin, double first, double second, double edge)
+static double power_law_mass(const Cells *cells, double origin, double first, double second,
+                             double edge)
 {
     double height = height_near(cells, origin, first);
     if (height == -INFINITY)
@@ -92,9 +93,11 @@ void unresolved_check(Cells *cells, double log_mass)
     double share = exp(loss.total - log_add(loss.total, log_mass));
     if (share >= MAX_LEFT_OUT && loss.tail)
         fail("about %.2g%% of the mass lies beyond the largest double, towards x = %g: narrow the "
-             "--support, or sample log(x)", 100 * share, loss.x);
+             "--support, or sample log(x)",
+             100 * share, loss.x);
     if (share >= MAX_LEFT_OUT)
         fail("about %.2g%% of the mass lies past the last double before the pole at x = %.15g: %s",
-             100 * share, loss.x, loss.x == 0 ? "sample log(x) instead" : "move the pole to 0, where doubles are finer");
+             100 * share, loss.x,
+             loss.x == 0 ? "sample log(x) instead" : "move the pole to 0, where doubles are finer");
     report_note("left out: about %.2g of the mass, which doubles cannot resolve", share);
 }

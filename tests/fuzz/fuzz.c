@@ -1,5 +1,5 @@
-/* libFuzzer's entry to the parser that $PARSER names. The tools exit on bad input and free little, so
- * here an error jumps back, and whatever a run has allocated is freed after it. */
+/* libFuzzer's entry to the parser that $PARSER names. The tools exit on bad input and free little,
+ * so here an error jumps back, and whatever a run has allocated is freed after it. */
 #include <sanitizer/allocator_interface.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -120,7 +120,8 @@ static void parse(const char *parser, const char *text, size_t size)
     } else if (!strcmp(parser, "trajectory")) {
         read_trajectories(input, size % 2);
     } else if (!strcmp(parser, "evidence")) {
-        evidence_read(input, model_parse(input_from_text("", weather, strlen(weather)), (List){0}, false));
+        evidence_read(input,
+                      model_parse(input_from_text("", weather, strlen(weather)), (List){0}, false));
     } else {
         grid_read(input, (GridShape)(size % 3));
     }

@@ -12,7 +12,8 @@
 /* Of either sign, with a binary exponent of up to this size. */
 static inline double any_double(Random *random, int exponent)
 {
-    double size = ldexp(1 + random_uniform(random), (int)(exponent * (2 * random_uniform(random) - 1)));
+    double size =
+        ldexp(1 + random_uniform(random), (int)(exponent * (2 * random_uniform(random) - 1)));
     return random_uniform(random) < 0.5 ? -size : size;
 }
 

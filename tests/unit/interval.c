@@ -27,7 +27,8 @@ static void check_enclosure(const Expr *expr, Random *random, int trial)
         Interval point = interval_evaluate(expr, x, x);
         if (!isfinite(point.low.m) || !interval_is_point(point))
             continue;
-        CHECK(!isnan(range.low.m) && at_most(range.low, point.low) && at_most(point.high, range.high),
+        CHECK(!isnan(range.low.m) && at_most(range.low, point.low) &&
+                  at_most(point.high, range.high),
               "trial %d: %g at %.17g is outside [%g, %g]", trial, wide_to_double(point.low), x,
               wide_to_double(range.low), wide_to_double(range.high));
     }
@@ -40,8 +41,10 @@ static void check_points(Random *random)
             double x = any_double(random, 5), y = round(any_double(random, 3) * 2) / 2;
             Step steps[] = {{OP_NUMBER, y}, {OP_X}, {op}};
             Expr expr = {1 + op_arity(op), steps + 2 - op_arity(op)};
-            double expected = expr_evaluate(&expr, x), ours = wide_to_double(interval_evaluate(&expr, x, x).high);
-            CHECK(ours == expected || fabs(ours - expected) <= 1e-10 * fmax(fabs(expected), op == OP_LGAMMA) ||
+            double expected = expr_evaluate(&expr, x),
+                   ours = wide_to_double(interval_evaluate(&expr, x, x).high);
+            CHECK(ours == expected ||
+                      fabs(ours - expected) <= 1e-10 * fmax(fabs(expected), op == OP_LGAMMA) ||
                       (isnan(ours) && isnan(expected)),
                   "operation %d of %g and %.17g gives %.17g, not %.17g", op, y, x, ours, expected);
         }

@@ -14,8 +14,10 @@ static void check_reading(const char *text)
     size_t length = strlen(text);
     memcpy(padded, text, length + 1);
     CHECK(number_parse(text, &plain) && plain == expected, "%s reads as %.17g", text, plain);
-    CHECK(number_scan_padded(padded, &fast) == padded + length && fast == expected, "%s scans wrongly", text);
-    CHECK(number_parse_padded(padded, length, &whole) && whole == expected, "%s parses wrongly", text);
+    CHECK(number_scan_padded(padded, &fast) == padded + length && fast == expected,
+          "%s scans wrongly", text);
+    CHECK(number_parse_padded(padded, length, &whole) && whole == expected, "%s parses wrongly",
+          text);
 }
 
 static void check(double x)
@@ -43,7 +45,8 @@ static void check(double x)
 
 int main(void)
 {
-    const double special[] = {0, DBL_MIN, DBL_MAX, DBL_TRUE_MIN, INFINITY, -INFINITY, 0.5, 0x1p53, 1000000000000005};
+    const double special[] = {0,         DBL_MIN, DBL_MAX, DBL_TRUE_MIN,    INFINITY,
+                              -INFINITY, 0.5,     0x1p53,  1000000000000005};
     for (size_t i = 0; i < sizeof special / sizeof *special; i++)
         check(special[i]);
     for (int k = -323; k <= 308; k++)
@@ -56,14 +59,17 @@ int main(void)
         check(any_double(&random, 55));
         check(floor(any_double(&random, 52)) / 64); /* these have exact ties */
     }
-    const char *const texts[] = {"9007199254740993", ".5", "5.", "+1E+02", "0.000000000000000000000012", "1e-400"};
+    const char *const texts[] = {"9007199254740993",           ".5",    "5.", "+1E+02",
+                                 "0.000000000000000000000012", "1e-400"};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         check_reading(texts[i]);
-    const char *const faulty[] = {"", ".", "-", "1e", "1e999", "nan", "inf", "0x10", "1 ", "1.2.3", "1234.5678x"};
+    const char *const faulty[] = {"",    ".",    "-",  "1e",    "1e999",     "nan",
+                                  "inf", "0x10", "1 ", "1.2.3", "1234.5678x"};
     for (size_t i = 0; i < sizeof faulty / sizeof *faulty; i++) {
         char padded[32] = {0};
         memcpy(padded, faulty[i], strlen(faulty[i]) + 1);
-        CHECK(!number_parse(padded, &(double){0}) && !number_parse_padded(padded, strlen(padded), &(double){0}),
+        CHECK(!number_parse(padded, &(double){0}) &&
+                  !number_parse_padded(padded, strlen(padded), &(double){0}),
               "'%s' passes for a number", padded);
     }
     return 0;

@@ -1,4 +1,5 @@
-/* The streams are Threefry's, exponentials are -log of uniforms, and alias tables keep their weights. */
+/* The streams are Threefry's, exponentials are -log of uniforms, and alias tables keep their
+ * weights. */
 #include "alias.h"
 #include "alloc.h"
 #include "check.h"
@@ -18,8 +19,10 @@ static void check_streams(void)
         threefry4x64_ctr_t counter = {{i / 32 * 8 + i % 8}};
         threefry4x64_key_t key = {{7, 3}};
         uint64_t bits = threefry4x64(counter, key).v[i % 32 / 8];
-        CHECK(uniform[i] == ((double)(bits >> 12) + 0.5) / 0x1p52, "uniform %d is not Threefry's", (int)i);
-        CHECK(fabs(exponential[i] / -log(uniform[i]) - 1) < 1e-15, "-log(%.17g) is off", uniform[i]);
+        CHECK(uniform[i] == ((double)(bits >> 12) + 0.5) / 0x1p52, "uniform %d is not Threefry's",
+              (int)i);
+        CHECK(fabs(exponential[i] / -log(uniform[i]) - 1) < 1e-15, "-log(%.17g) is off",
+              uniform[i]);
     }
 }
 
@@ -34,7 +37,8 @@ static void check_alias(Random *random, size_t count)
         share[slots[i].other] += (1 - slots[i].cut) / (double)count;
     }
     for (size_t i = 0; i < count; i++)
-        CHECK(fabs(share[i] - weight[i] / total) <= 1e-10 * weight[i] / total, "weight %zu of %zu is off", i, count);
+        CHECK(fabs(share[i] - weight[i] / total) <= 1e-10 * weight[i] / total,
+              "weight %zu of %zu is off", i, count);
     free(weight);
     free(share);
     free(slots);
