@@ -95,17 +95,18 @@ lint: $(patsubst %,%.tidy,$(filter %.c,$(C_FILES)))
 %.tidy: %
 	@clang-tidy --quiet $< -- $(BASE_FLAGS) 2>/dev/null
 
-# Each parser is fuzzed in a process that survives its errors: see tests/fuzz/fuzz.c.
+# Each parser is fuzzed in a process that survives its errors: see tests/fuzz/fuzz.c. The pointer
+# check is off as clang counts NULL + 0, the end of an empty array, as an overflow.
 fuzz:
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' $(FUZZERS:%=fuzz-%)
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow' $(FUZZERS:%=fuzz-%)
 
 $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzz.o $(call objects,cmd/ctbn-expm,%/main.c) \
 	    $(call objects,cmd/rsample,%/main.c %/output.c) $(BUILD)/libctbn.a
-	$(LINK) -fsanitize=fuzzer -Wl,--wrap=fail,--wrap=fail_at,--wrap=pattern_anchored
+	$(LINK) -fsanitize=fuzzer -Wl,--wrap=fail,--wrap=fail_at,--wrap=pattern_anchored,--wrap=pattern_search
 
 fuzz-%: $(BUILD)/fuzzer
 	mkdir -p $(BUILD)/corpus/$*
-	PARSER=$* $< -max_total_time=$(FUZZ_SECONDS) -max_len=2000 -timeout=20 -detect_leaks=0 -close_fd_mask=1 -verbosity=0 \
+	PARSER=$* $< -max_total_time=$(FUZZ_SECONDS) -max_len=2000 -timeout=20 -detect_leaks=0 -close_fd_mask=1 -verbosity=0 -print_funcs=0 \
 	    -print_final_stats=1 -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* tests/fuzz/seeds/$*
 
 DATA = $(DESTDIR)$(PREFIX)/share

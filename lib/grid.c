@@ -6,59 +6,22 @@
 #include "alloc.h"
 #include "options.h"
 #include "pattern.h"
+#include "sniff.h"
 
-enum { SAMPLE_LINES = 200, MAX_TITLE_ROWS = 100, MAX_NUMBERS = 1 << 28 };
+enum { MAX_TITLE_ROWS = 100, MAX_NUMBERS = 1 << 28 };
 
 typedef struct {
     Grid grid;
     GridShape shape;
     Rows *rows;
-    List above;    /* the last row above the numbers: a header or a title */
+    List above; /* the last row above the numbers: a header or a title */
+    long above_line;
     List top;      /* the first row of numbers, as text */
     List labels;   /* the first field of each row of a square */
     int width;     /* of the first row */
     bool numbered; /* the first column has counted up from 0 or 1 so far */
     bool ragged;
 } Reader;
-
-/* Judged on the lines that end in a number or are empty rows. `doubt` is a line whose commas,
- * like all the others, could as well be decimal marks or thousands separators. */
-static char find_separator(Input *input, long *doubt)
-{
-    static Pattern *one_number, *numeric;
-    if (!one_number) {
-        one_number = pattern_anchored("\\s*+[-+]?(?:\\d++,\\d++(?:[eE][-+]?\\d++)?|\\d{1,3}(?:,\\d{"
-                                      "3})++(?:\\.\\d*+)?)\\s*+\\z");
-        numeric = pattern_anchored("(?:[^#]*\\d|\\s*+[,;])[\\s\",;]*+\\z");
-    }
-    size_t length, next;
-    const char *text = input_peek(input, 1 << 16, &length), *best = " ", *order = ";\t, ";
-    bool plain_commas = false, in_body = false;
-    for (long line = 1; length && line <= SAMPLE_LINES; line++, text += next, length -= next) {
-        size_t end = input_split_line(text, length, &next);
-        if (pattern_match(numeric, text, end) < 0)
-            continue;
-        if (!in_body) { /* until a line starts with a number, each may be a title */
-            best = " ";
-            plain_commas = false;
-        }
-        in_body |= strchr("+-.0123456789", text[strspn(text, " \t\"")]) != NULL;
-        bool quoted = false;
-        for (size_t i = 0; i < end; i++) {
-            quoted ^= text[i] == '"';
-            const char *found = strchr(order, text[i]);
-            if (!quoted && found && found < strchr(order, *best))
-                best = found;
-        }
-        if (memchr(text, ',', end) && pattern_match(one_number, text, end) < 0)
-            plain_commas = true;
-        else if (memchr(text, ',', end) && !*doubt)
-            *doubt = line;
-    }
-    if (plain_commas || *best != ',')
-        *doubt = 0;
-    return *best;
-}
 
 static void keep_row(List *list, const Rows *rows)
 {
@@ -74,25 +37,32 @@ static bool is_blank(const char *text)
     return !*text || !strcmp(text, ".");
 }
 
-/* Whether a row can be the first of the numbers, rather than a title or a header. */
+/* Whether a row is the first of the numbers, rather than a title or a header. One with a faulty
+ * number in it must count, or it would be dropped without a word. */
 static bool opens_body(Reader *r)
 {
+    static Pattern *numeral;
+    if (!numeral)
+        numeral =
+            pattern_search("(?i)^(?:\\P{L}*?\\p{N}|#\\S+[!?]$|[-+#]?(?:nan?|n/a|inf(?:inity)?)$)");
     Rows trial = *r->rows;
     const Field *field = trial.field;
-    double x;
-    bool under_corner = r->above.count > 1 && !*r->above.item[0];
-    if (r->shape != GRID_SQUARE && !under_corner) {
-        static Pattern *spoilt; /* a faulty first number must not pass for a title */
-        if (!spoilt)
-            spoilt = pattern_anchored("(?i)[-+]?(?:\\.?\\d|(?:nan?|n/a|inf(?:inity)?)\\z)");
-        return pattern_match(spoilt, field[0].text, field[0].length) >= 0;
+    pattern_require_utf8(trial.place, field->text, field->length);
+    int numbers = 0, blanks = 0;
+    for (int i = 1; i < trial.count; i++) {
+        numbers += rows_try_number(&trial, field[i].text, &(double){0});
+        blanks += is_blank(field[i].text);
     }
-    if (!field[0].length && !(r->shape == GRID_SQUARE && r->above.count))
-        return false;
-    for (int i = trial.count > 1; i < trial.count; i++)
-        if (!is_blank(field[i].text) && !rows_try_number(&trial, field[i].text, &x))
-            return rows_try_number(&trial, field[0].text, &x) && !r->above.count;
-    return true;
+    bool numeric_start = pattern_match(numeral, field->text, field->length) >= 0;
+    bool under_header = r->above.count && r->above_line + 1 == trial.place.line;
+    if (!field->length && trial.count > 1 && (r->shape != GRID_SQUARE || !under_header))
+        return false; /* a header over row names */
+    if (r->shape != GRID_SQUARE)
+        return numeric_start || (under_header && numbers);
+    if (trial.count == 1 || numbers + blanks == trial.count - 1)
+        return numeric_start || trial.count > 1;
+    return numbers && (numeric_start ? !r->above.count || under_header : under_header) &&
+           (!r->above.count || abs(r->above.count - trial.count) <= 1);
 }
 
 static void take_row(Reader *r)
@@ -104,7 +74,6 @@ static void take_row(Reader *r)
         keep_row(&r->top, rows);
         r->width = rows->count;
     }
-    r->ragged |= rows->count != r->width;
     if (r->shape != GRID_LIST && rows->count != r->width &&
         !(square && rows->count + 1 == r->width))
         fail_at(rows->place, "%d fields where the rows above have %d", rows->count, r->width);
@@ -118,12 +87,13 @@ static void take_row(Reader *r)
         double x = NAN;
         if (i == 0 && (square || named))
             x = rows_try_number(rows, text, &x) ? x : NAN;
-        else if (r->shape == GRID_LIST && !*text && i)
+        else if (r->shape == GRID_LIST && !*text && i && !named)
             continue;
         else if (!square || !is_blank(text))
             x = rows_number(rows, text, "value");
         PUSH(grid->values, grid->count, x);
     }
+    r->ragged |= grid->count - first != (size_t)r->width;
     r->numbered &= grid->values[first] - (double)grid->rows == grid->values[0] &&
                    (grid->values[0] == 0 || grid->values[0] == 1);
     PUSH(grid->line, grid->rows, rows->place.line);
@@ -142,12 +112,14 @@ static void read_rows(Reader *r)
             r->labels.count = 0;
             r->numbered = true;
         }
-        if (r->grid.rows || opens_body(r))
+        if (r->grid.rows || opens_body(r)) {
             take_row(r);
-        else if (++titles > MAX_TITLE_ROWS)
-            break;
-        else
+        } else if (++titles <= MAX_TITLE_ROWS) {
             keep_row(&r->above, rows);
+            r->above_line = rows->place.line;
+        } else {
+            break;
+        }
     }
     if (!r->grid.rows)
         fail_at((Place){r->grid.file, 1}, "expected a table of numbers, and found none");
@@ -158,7 +130,7 @@ static void trim(Reader *r, size_t rows, size_t columns)
 {
     Grid *grid = &r->grid;
     size_t width = (size_t)r->width, kept = width - columns;
-    if (r->ragged && r->shape != GRID_SQUARE)
+    if (r->ragged || !kept)
         fail_at((Place){grid->file, grid->line[0]}, "rows with names need a number in each column");
     grid->rows -= rows;
     grid->line += rows;
@@ -185,6 +157,10 @@ static void finish_columns(Reader *r, long doubt)
     }
     if (r->shape == GRID_PAIRS && r->width != 2)
         fail_at(place, "expected two numbers to a line, not %d", r->width);
+    bool x_last =
+        r->shape == GRID_PAIRS && names == 2 && !strcasecmp(r->above.item[r->above.count - 1], "x");
+    for (size_t i = 0; x_last && i < r->grid.rows; i++)
+        SWAP(r->grid.values[2 * i], r->grid.values[2 * i + 1]);
     if (r->shape == GRID_LIST && names > 1 && names == r->width && !r->ragged && r->grid.rows > 1)
         fail_at(place, "the header names %d columns: keep only the one with the data", names);
 }
@@ -248,8 +224,11 @@ static void finish_square(Reader *r)
 Grid grid_read(Input *input, GridShape shape)
 {
     long doubt = 0;
-    Reader r = {.grid.file = input->place.file, .shape = shape, .numbered = true};
-    r.rows = rows_open(input, find_separator(input, &doubt), false);
+    Reader r = {.grid.file = input->place.file,
+                .shape = shape,
+                .numbered = true,
+                .grid.values = NEW(double, 1)};
+    r.rows = rows_open(input, sniff_numbers(input, &doubt), false);
     read_rows(&r);
     if (shape == GRID_SQUARE)
         finish_square(&r);

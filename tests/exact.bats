@@ -100,5 +100,6 @@ BOTH_DOWN=(--event 'A=down B=down')
     bad 1 'probabilities' '0.9,0.1\n0.5,0.5\n'
     bad 2 'square' '-1,1,0\n1,-1,0\n'
     bad 2 'not a finite number' '-1,1\ninf,-1\n'
+    bad 2 'not a finite number' ',a,b\na,-1,NaN\nb,2,-2\n'
     bad 2 'order' ',a,b\nb,-1,1\na,2,-2\n'
 }

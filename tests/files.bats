@@ -107,6 +107,7 @@ all_alike() {
     rm saved/*
     printf 'x,q\n0,1\n1.5,2\n3,0\n' >points.csv
     resave points.csv
+    printf 'q,X\n1,0\n2,1.5\n0,3\n' >saved/reversed
     all_alike points.csv rsample --seed 1 -n 5 --table
 }
 
@@ -116,7 +117,12 @@ all_alike() {
     data ':2: the comma' 'weight\n1,234.5\n987.1\n'
     data 'names 2 columns' 'id,weight\n17,2.5\n18,3.5\n'
     data ":1: .*'NaN'" 'NaN\n1\n2\n'
+    data ":2: .*'−1'" 'x\n−1\n2\n3\n'
+    data ":2: .*'about'" 'x\nabout 1\n2\n3\n'
+    data ":1: .*'#DIV/0!'" '#DIV/0!\n2\n3\n'
     data ":3: .*'#N/A'" '1\n2\n#N/A\n'
+    data ':2: .*missing' ',a,b\n0,,1\n'
+    data ':2: .*need a number' ',a\n0,\n'
     data ':1: .*UTF-16' '\xff\xfe1\x00\n\x00'
     table() { refused 1 "$1" ctbn-posterior <(printf '%b' "$2"); }
     table ':3: .*decimals or thousands' 'time\tA\n0\tu\n1,234\td\n'

@@ -57,7 +57,8 @@ uint32_t *event_label(const Query *query, VarSet vars, Names *masks)
     uint32_t *label = NEW(uint32_t, n);
     for (size_t i = 0; i < n; i++) {
         for (size_t e = 0; e < length; e++)
-            mask[e] = met[e] ? met[e][i] : mask[e];
+            if (met[e])
+                mask[e] = met[e][i];
         label[i] = (uint32_t)names_intern_bytes(masks, mask, length);
     }
     for (size_t e = 0; e < length; e++)

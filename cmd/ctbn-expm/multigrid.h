@@ -23,7 +23,7 @@ typedef struct Level {
 
 /* Takes over the rows. */
 Level *multigrid_new(Sparse rows);
-void multigrid_set_shift(Level *finest, double shift);
+void multigrid_set_shift(Level *level, double shift);
 void multigrid_free(Level *level);
 /* y = x (shift - Q) */
 void multigrid_apply(const Level *level, double shift, const double *x, double *y);

@@ -91,7 +91,7 @@ static Parts overlapping_parts(Planner *p, const Query *query, VarSet observed)
 {
     VarSet *groups = components(p, observed);
     bool *wanted = NEW(bool, (size_t)p->model->count);
-    Parts all = {0}, kept = {0};
+    Parts all = {0, NEW(VarSet, 1)}, kept = {0};
     for (int i = 0; i < query->chosen.count + observed.count; i++) {
         int v = i < observed.count ? observed.var[i] : query->chosen.var[i - observed.count];
         wanted[v] = true;

@@ -52,14 +52,13 @@ static void integrate(Timeline *timeline, const Subject *subject, const Job *job
 {
     size_t size = job->view->size, next = 0;
     Nodes nodes = {0};
-    for (size_t i = 0; i < job->count; i++)
-        for (double from = i ? job->times[i - 1] : 0, to; from < job->times[i]; from = to) {
-            while (next < subject->count && subject->seen[next].time <= from)
-                next++;
-            to = next < subject->count ? fmin(subject->seen[next].time, job->times[i])
-                                       : job->times[i];
-            add_stretch(&nodes, from, to, 1 / job->chain->rate, halvings);
-        }
+    double from = 0;
+    for (size_t i = 0; i < job->count;) {
+        bool observed = next < subject->count && subject->seen[next].time < job->times[i];
+        double to = observed ? subject->seen[next++].time : job->times[i++];
+        add_stretch(&nodes, from, to, 1 / job->chain->rate, halvings);
+        from = to;
+    }
     Job instants = {
         job->chain,  job->start, job->view,          nodes.time,
         nodes.count, AT_INSTANT, job->tolerance / 4, NEW(double, (nodes.count + 1) * size)};

@@ -22,7 +22,7 @@ static Seen *survey(const History *h, Moves *moves, int *count)
     int *state = NEW(int, vars);
     long double now = 0, *since = NEW(long double, vars);
     Names known = {0};
-    Seen *seen = NULL;
+    Seen *seen = NEW(Seen, 1);
     for (const Change *c = h->changes; c < h->changes + h->count; now += c++->dwell) {
         int key[] = {c->var, state[c->var], c->state};
         moves[c->var].dwell[state[c->var]] += (double)(now - since[c->var]);
@@ -53,8 +53,7 @@ Moves *moves_find(const History *h)
     }
     int count = 0;
     Seen *seen = survey(h, moves, &count);
-    if (count)
-        qsort(seen, (size_t)count, sizeof *seen, compare_seen);
+    qsort(seen, (size_t)count, sizeof *seen, compare_seen);
     for (int i = 0; i < count; i++) {
         Moves *m = &moves[seen[i].var];
         GROW(m->times, m->count);

@@ -102,7 +102,7 @@ static bool start(Walker *w)
     w->logweight = 0;
     for (int i = 0; i < plan->model->count; i++) {
         int v = plan->start_order[i];
-        w->missed = plan->steered && !burning ? plan->route->first[v] : NULL;
+        w->missed = plan->route && plan->steered && !burning ? plan->route->first[v] : NULL;
         double mass = draw_start(w, v, w->missed ? w->missed->viable : NULL);
         if (mass == 0)
             return false;

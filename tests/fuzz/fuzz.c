@@ -64,15 +64,24 @@ void __wrap_fail(const char *format, ...)
 }
 
 /* Patterns are compiled once and kept. */
-Pattern *__real_pattern_anchored(const char *source);
-Pattern *__wrap_pattern_anchored(const char *source);
+static Pattern *untracked(Pattern *(*compile)(const char *), const char *source)
+{
+    tracking = false;
+    Pattern *pattern = compile(source);
+    tracking = true;
+    return pattern;
+}
+
+Pattern *__real_pattern_anchored(const char *source), *__wrap_pattern_anchored(const char *source);
 Pattern *__wrap_pattern_anchored(const char *source)
 {
-    bool was = tracking;
-    tracking = false;
-    Pattern *pattern = __real_pattern_anchored(source);
-    tracking = was;
-    return pattern;
+    return untracked(__real_pattern_anchored, source);
+}
+
+Pattern *__real_pattern_search(const char *source), *__wrap_pattern_search(const char *source);
+Pattern *__wrap_pattern_search(const char *source)
+{
+    return untracked(__real_pattern_search, source);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
@@ -132,7 +141,9 @@ int LLVMFuzzerTestOneInput(const char *text, size_t size)
 {
     static const char *parser;
     if (!parser) {
-        parser = getenv("PARSER") ? getenv("PARSER") : "model";
+        parser = getenv("PARSER");
+        if (!parser)
+            abort();
         pattern_require_utf8(COMMAND_LINE, "", 0);
         __sanitizer_install_malloc_and_free_hooks(note_malloc, note_free);
     }
