@@ -11,7 +11,7 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-pr
 # Without fused multiply-adds a seed gives the same bytes on every processor; only ctbn-expm has them.
 CONTRACT = off
 BASE_FLAGS = -std=c11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DBLAS_LIBRARY='"$(BLAS_LIBRARY)"' \
-	-Ilib -fopenmp -fno-math-errno -fno-trapping-math -ffp-contract=$(CONTRACT) $(WARNINGS)
+	-Ilib -fopenmp -ftree-vectorize -fno-math-errno -fno-trapping-math -ffp-contract=$(CONTRACT) $(WARNINGS)
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcsv -lpcre2-8 -ldl -lm $(LDLIBS)
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
@@ -21,12 +21,11 @@ UNITS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 FUZZERS = model expression market trajectory evidence grid
 C_FILES = $(wildcard lib/*.[ch] cmd/*/*.[ch] tests/*/*.[ch])
 SHELL_FILES = .ci/run $(wildcard cmd/*/*.sh share/*.sh share/*.bash tests/*.bats tests/*.bash tests/*/*.sh)
-SHARED = $(shell find share -type f ! -path '*/out/*' ! -path '*/__pycache__/*' ! -name deps.sh)
+SHARED = $(shell find share -type f ! -path '*/out/*' ! -path '*/__pycache__/*' ! -path '*/pictures/*' ! -name deps.sh)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $2,$(wildcard $1/*.c)))
 
 .PHONY: all deps demo test test-sanitized test-peers bench lint fuzz install uninstall dist clean
 .DELETE_ON_ERROR:
-.SECONDARY:
 .SECONDEXPANSION:
 
 all: $(TOOLS:%=$(BUILD)/bin/%)
@@ -38,7 +37,7 @@ deps:
 $(BUILD)/checked: | $(filter deps,$(MAKECMDGOALS))
 	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' share/deps.sh check
 	@mkdir -p $(BUILD)/bin $(BUILD)/unit $(BUILD)/share
-	@ln -sfn '$(CURDIR)/share' $(BUILD)/share/ctbn
+	@ln -sfnr share $(BUILD)/share/ctbn
 	@touch $@
 
 $(BUILD)/cmd/ctbn-expm/%.o: CONTRACT = fast

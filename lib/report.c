@@ -8,7 +8,7 @@
 
 static struct {
     const char *tool;
-    bool verbose, terminal, progress_shown;
+    bool verbose, terminal, shares_terminal, progress_shown;
     double next_progress;
 } report = {.tool = "ctbn"};
 
@@ -69,6 +69,7 @@ void report_start(const char *tool, bool verbose)
     report.tool = tool;
     report.verbose = verbose;
     report.terminal = isatty(STDERR_FILENO);
+    report.shares_terminal = report.terminal && isatty(STDOUT_FILENO);
     report.next_progress = seconds() + 1;
     atexit(erase_progress);
 }
@@ -81,6 +82,16 @@ void report_note(const char *format, ...)
     va_start(args, format);
     say((Place){0}, format, args);
     va_end(args);
+}
+
+void report_make_way(void)
+{
+    if (!report.shares_terminal)
+        return;
+    flockfile(stderr);
+    erase_progress();
+    report.next_progress = seconds() + 1;
+    funlockfile(stderr);
 }
 
 void report_progress(const char *unit, double done, double total)

@@ -24,5 +24,7 @@ void report_start(const char *tool, bool verbose);
 void report_note(const char *format, ...) PRINTF_LIKE(1);
 /* Cheap enough to call often, from any thread. `done` counts `unit`s; total 0 is unknown. */
 void report_progress(const char *unit, double done, double total);
+/* Call before writing results, which may be going to the same terminal. */
+void report_make_way(void);
 
 #endif

@@ -69,6 +69,7 @@ void text_add_name(Text *text, const char *name)
 
 void text_flush(Text *text)
 {
+    report_make_way();
     for (size_t done = 0; done < text->length;) {
         ssize_t written = write(STDOUT_FILENO, text->data + done, text->length - done);
         if (written < 0 && errno != EINTR)

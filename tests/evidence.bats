@@ -36,6 +36,13 @@ decay() {
     ctbn-expm -t 0,1000,3000 --var k --evidence e.csv m.ctbn | pick k,a | is '0.25 0.25 0.25'
 }
 
+@test "a state that dies out unseen does not slow a long record" {
+    printf 'variable k a b\ncim k\na -> b 2\nvariable x u d\ncim x | k=a|b\n. 50\n50 .\n' >m.ctbn
+    awk 'BEGIN { print "time,var,state"; for (t = 1; t <= 3000; t++) print t ",x,u" }' >e.csv
+    ctbn-expm -v --loglik --evidence e.csv m.ctbn 2>notes | pick ^0 | is -2079.44154167984 1e-13
+    run ! grep 'wide numbers' notes
+}
+
 @test "very unlikely evidence on a large chain keeps the tolerance" {
     for i in {0..9}; do printf 'variable X%d a b\ncim X%d\n. 1\n1 .\ninitial X%d 1 0\n' "$i" "$i" "$i"; done | ctbn-amalgamate >m.mtx
     evidence 1e-6,,X{0..9},b

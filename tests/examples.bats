@@ -4,7 +4,7 @@ load common
 example() {
     [ -d share ] || cp -R "$ROOT/share" .
     rm -rf "share/examples/$1/out"
-    MAKEFLAGS='' make -s -j 3 -C "share/examples/$1" "${@:2}" && cd "share/examples/$1/out" || return
+    PARALLEL_HOME=$PWD MAKEFLAGS='' make -s -j 3 -C "share/examples/$1" "${@:2}" && cd "share/examples/$1/out" || return
 }
 
 teardown() {
@@ -75,18 +75,18 @@ END
 }
 
 @test "shards on this machine; one that always fails leaves no result" {
-    export PARALLEL_HOME=$PWD
     (example shards SHARDS=4 EACH=100 && like <(one_run) <result.csv)
     flaky_sampler 99
     run ! example shards SHARDS=4 EACH=100 SAMPLE="$PWD/flaky"
-    [ ! -e share/examples/shards/out/result.csv ] && [ ! -e share/examples/shards/out/totals.csv ]
+    [ ! -e share/examples/shards/out/result.csv ]
+    [ ! -e share/examples/shards/out/totals.csv ]
 }
 
 @test "shards over ssh, with one killed and tried again" {
     [ -x /usr/sbin/sshd ] && command -v rsync || skip 'needs openssh-server and rsync'
     start_sshd
     flaky_sampler 1
-    export PARALLEL_HOME=$PWD PARALLEL_SSH="ssh -F $PWD/ssh.conf"
+    export PARALLEL_SSH="ssh -F $PWD/ssh.conf"
     (example shards SHARDS=4 EACH=100 HOSTS=2/node SAMPLE="$PWD/flaky" && like <(one_run) <result.csv)
     assert_equal "$(grep -c ^127.0.0.1 tries)" 2
 }

@@ -17,9 +17,9 @@ writers() {
         assert_output --regexp "^$tool [0-9.]+$"
         run -0 "$tool" -h
         assert_output --regexp "^usage: $tool .*example: "
-        for option in $(grep -oE '^  (-., |    )--[a-z-]+' <<<"$output" | grep -oE -- '--.*'); do
+        while read -r option; do
             grep -qE -- "Fl ${option#-}( |$)" "$ROOT/man/$tool.1" "$ROOT/man/ctbn.7" || fail "$tool $option is not in the manual"
-        done
+        done < <(grep -oE '^  (-., |    )--[a-z-]+' <<<"$output" | grep -oE -- '--.*')
         refused 2 "^$tool: bad option --nonsense" "$tool" --nonsense
     done
 }
@@ -50,7 +50,7 @@ writers() {
 
 @test "the wrong stream is named" {
     model=$MODELS/weather.ctbn
-    refused 1 'trajectories.*ctbn-posterior' ctbn-expm <(ctbn-sample -T 1 "$model")
+    refused 1 'trajectories.*ctbn-posterior' ctbn-expm <(ctbn-sample "$model")
     refused 1 'results' ctbn-posterior <(ctbn-expm "$model")
     refused 1 'results' ctbn-posterior <(ctbn-expm --dwell --joint "$model")
     refused 1 'is a matrix' ctbn-posterior <(ctbn-amalgamate "$model")

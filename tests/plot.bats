@@ -32,8 +32,10 @@ shows() {
 @test "text, PNG and PDF" {
     ctbn-expm -t 0:5:0.5 "$MODELS/weather.ctbn" >'-a=b c.csv'
     ctbn-plot -- '-a=b c.csv' | grep cloudy
-    ctbn-plot -o 'p `x`.png' './-a=b c.csv' && head -c 4 'p `x`.png' | grep PNG
-    ctbn-plot './-a=b c.csv' -o p.pdf && head -c 4 p.pdf | grep PDF
+    ctbn-plot -o "it's.png" './-a=b c.csv'
+    head -c 4 "it's.png" | grep PNG
+    ctbn-plot './-a=b c.csv' -o p.pdf
+    head -c 4 p.pdf | grep PDF
     refused 2 'svg' ctbn-plot -o p.gif
     refused 1 'stdin:1: expected results' ctbn-plot <"$MODELS/weather.ctbn"
 }

@@ -4,8 +4,6 @@
 
 #include "series.h"
 
-#define MAX_SPAN 2e4 /* beyond it, the ladder is taken for its smaller rounding error */
-
 static double series_cost(const Propagator *p, double span)
 {
     return series_products(span) * operator_cost(p->chain.op);
@@ -16,8 +14,9 @@ bool propagator_climbs(Propagator *p, double time)
     double span = p->chain.rate * time, n = (double)p->chain.n;
     double build = ladder_cost(&p->chain, time);
     double saving = series_cost(p, span) - series_cost(p, 0.5) - 0.1 * n * n * log2(span + 1);
+    bool too_much_rounding = span * CHAIN_ROUNDING > p->tolerance / 16;
     return isfinite(build) && saving > 0 &&
-           (p->ladder || p->spent + saving > build || (n <= 257 && span > MAX_SPAN));
+           (p->ladder || p->spent + saving > build || too_much_rounding);
 }
 
 void propagator_advance(Propagator *p, Direction direction, double time, double *v,

@@ -23,15 +23,16 @@ typedef struct {
 /* Leaves the law in p->law, and returns its sum before scaling; 0 if that is in doubt. */
 static Wide combine(Pass *p, const Message *forward, const Message *backward)
 {
-    Wide doubt = forward->doubt;
-    if (backward) {
-        Wide ahead = message_flatten(backward->weight, p->n, p->law);
-        Wide behind = message_flatten(forward->weight, p->n, p->law);
-        behind = wide_multiply(behind, wide((double)p->n));
-        doubt = wide_add(wide_multiply(doubt, wide_add(ahead, backward->doubt)),
-                         wide_multiply(backward->doubt, behind));
-        for (size_t i = 0; i < p->n; i++)
-            p->product[i] = wide_multiply(forward->weight[i], backward->weight[i]);
+    Wide doubt = {0};
+    for (size_t i = 0; backward && i < p->n; i++)
+        p->product[i] = wide_multiply(forward->weight[i], backward->weight[i]);
+    for (size_t i = 0; backward && backward->doubt && i < p->n; i++)
+        doubt = wide_add(doubt, wide_multiply(forward->weight[i], backward->doubt[i]));
+    for (size_t i = 0; forward->doubt && i < p->n; i++) {
+        Wide ahead = !backward         ? wide(1)
+                     : backward->doubt ? wide_add(backward->weight[i], backward->doubt[i])
+                                       : backward->weight[i];
+        doubt = wide_add(doubt, wide_multiply(forward->doubt[i], ahead));
     }
     Wide total = message_flatten(backward ? p->product : forward->weight, p->n, p->law);
     if (total.m == 0)
@@ -39,7 +40,7 @@ static Wide combine(Pass *p, const Message *forward, const Message *backward)
     double sum = vector_sum(p->law, p->n);
     vector_scale(p->law, 1 / sum, p->n);
     total = wide_multiply(total, wide(sum));
-    return wide_to_double(wide_divide(doubt, total)) < 1e-20 ? total : wide(0);
+    return wide_to_double(wide_divide(doubt, total)) < MESSAGE_NEGLIGIBLE ? total : wide(0);
 }
 
 static bool answer(Pass *p, size_t time, const Message *forward, const Message *backward)
@@ -63,15 +64,14 @@ static bool answer_backwards(Pass *p, Message *forward, size_t first, size_t end
     Message *kept = NEW(Message, count);
     bool ok = true;
     for (size_t g = 1; ok && g < count; g++) {
-        kept[g] = message_new(p->n);
-        message_copy(&kept[g], g > 1 ? &kept[g - 1] : forward, p->n);
+        kept[g] = message_copy(g > 1 ? &kept[g - 1] : forward, p->n);
         ok = timeline_move(p->timeline, &kept[g], p->moment[first + (g - 1) * stride],
                            p->moment[first + g * stride]);
     }
     for (size_t g = count; g-- > 0;) {
         size_t from = first + g * stride;
         ok = ok && answer_backwards(p, g ? &kept[g] : forward, from, MIN(from + stride, end));
-        free(kept[g].weight);
+        message_free(&kept[g]);
     }
     free(kept);
     return ok;
@@ -79,9 +79,7 @@ static bool answer_backwards(Pass *p, Message *forward, size_t first, size_t end
 
 static bool smooth(Pass *p, Message *forward)
 {
-    for (size_t i = 0; i < p->n; i++)
-        p->backward.weight[i] = wide(1);
-    p->backward.doubt = wide(0);
+    message_fill(&p->backward, p->n, NULL);
     p->backward_at = p->timeline->count - 1;
     return timeline_begin(p->timeline, forward, p->job->start) &&
            timeline_move(p->timeline, forward, 0, p->moment[0]) &&
@@ -119,7 +117,7 @@ static Wide run(Pass *p, bool filter)
     if (likelihood.m == 0)
         fail_at((Place){p->timeline->file, 0},
                 "the likelihood of the evidence is too small to compute");
-    free(forward.weight);
+    message_free(&forward);
     return likelihood;
 }
 
@@ -160,7 +158,7 @@ static Wide follow(Timeline *timeline, const Subject *subject, const Job *job, b
     if (p.inside < job->count)
         answer_afterwards(&p, last);
     free(p.moment);
-    free(p.backward.weight);
+    message_free(&p.backward);
     free(p.product);
     vector_free(timeline->op, p.law);
     return likelihood;

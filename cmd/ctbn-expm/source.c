@@ -44,16 +44,26 @@ static bool starts_with(const char *text, size_t length, const char *pattern)
     return pattern_match(pattern_anchored(pattern), text, length) >= 0;
 }
 
+/* A model has a declaration at the start of some line, or so far only comments. */
+static bool is_model(const char *text, size_t length)
+{
+    Pattern *keyword = pattern_anchored("(?i)\\h*+(?:param|variable|cim)\\h");
+    bool only_comments = true;
+    for (size_t next; length; text += next, length -= next) {
+        size_t end = input_split_line(text, length, &next), start = strspn(text, " \t");
+        if (pattern_match(keyword, text, end) >= 0)
+            return true;
+        only_comments &= start >= end || text[start] == '#';
+    }
+    return only_comments;
+}
+
 Source source_read(Input *input, List defines)
 {
     size_t length;
     const char *text = input_peek(input, 1 << 16, &length);
     bool market = starts_with(text, length, "\\s*+%");
-    /* A model has a keyword at the start of some line, or so far only comments. */
-    if (!market && starts_with(text, length,
-                               "(?i)(?:\\s++|#[^\\r\\n]*+)*+\\z|(?:[^\\r\\n]*+[\\r\\n]++)*?"
-                               "\\h*+(?:param|variable|cim|initial)\\h++[^-\\d\\s.]"
-                               "|(?:\\s++|#[^\\r\\n]*+)*+(?:variable|cim)\\h"))
+    if (!market && is_model(text, length))
         return (Source){model_parse(input, defines, true)};
     if (defines.count)
         fail_usage("-D sets the parameters of a model, but %s is a matrix", input->place.file);

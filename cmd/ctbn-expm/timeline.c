@@ -77,7 +77,7 @@ static bool observe_forward(Timeline *t, Message *m, const Moment *moment)
         message_observe(m, t->op, FORWARD, seen);
         if (!is_empty(m, t->op->n))
             continue;
-        if (m->doubt.m == 0)
+        if (!m->doubt)
             fail_at((Place){t->file, seen->line},
                     "impossible evidence: after what comes before, the "
                     "model gives this row for '%.80s' probability 0",
@@ -89,9 +89,7 @@ static bool observe_forward(Timeline *t, Message *m, const Moment *moment)
 
 bool timeline_begin(Timeline *t, Message *m, const double *start)
 {
-    for (size_t i = 0; i < t->op->n; i++)
-        m->weight[i] = wide(start[i]);
-    m->doubt = wide(0);
+    message_fill(m, t->op->n, start);
     return observe_forward(t, m, t->moments);
 }
 
@@ -100,9 +98,7 @@ static bool cross(Timeline *t, Message *m, size_t i, Direction direction)
 {
     Propagator *p = propagator_for(t, t->moments[i].holding);
     double time = t->moments[i + 1].time - t->moments[i].time;
-    for (size_t state = 0; p->chain.alive && state < t->op->n; state++)
-        if (!p->chain.alive[state])
-            m->weight[state] = wide(0);
+    message_confine(m, t->op->n, p->chain.alive);
     report_progress("moments", (double)i, (double)t->count);
     if (t->widely)
         message_advance_widely(m, &p->chain, direction, time);

@@ -42,7 +42,7 @@ void job_coast(const Job *job, size_t first, double now, const double *level, co
 static bool propagate(Job *job)
 {
     const Chain *chain = job->chain;
-    Propagator p = {*chain, 1e-17, job->measure != AT_INSTANT};
+    Propagator p = {*chain, 1e-17, job->measure != AT_INSTANT, fmin(job->tolerance, 1e-10)};
     if (chain->op->n > SMALL_CHAIN && !isfinite(ladder_cost(chain, job->times[job->count - 1])))
         return false;
     double *v = vector_new(chain->op), *area = p.integrals ? vector_new(chain->op) : NULL, now = 0;
@@ -108,10 +108,10 @@ void transient_solve(Job *job)
     job->count -= infinite;
     if ((job->count && !solve_finite(job)) ||
         (infinite && !solve_infinite(job, job->out + job->count * size)))
-        fail("cannot bring the error within %g on these %zu states: the chain mixes too slowly "
-             "beside "
-             "its fastest rate (%.3g); try a shorter time, a larger --tolerance, or ctbn-sample",
-             job->tolerance, job->chain->op->n, job->chain->rate / 1.02);
+        fail(
+            "cannot bring the error within %g on these %zu states: rounding grows with the fastest "
+            "rate (%.3g) until the chain has mixed; try a larger --tolerance, or ctbn-sample",
+            job->tolerance, job->chain->op->n, job->chain->rate / 1.02);
     for (size_t i = 0; i < job->count * size; i++)
         job->out[i] =
             fmin(fmax(job->out[i], 0), 1) * (job->measure == IN_TOTAL ? job->times[i / size] : 1);

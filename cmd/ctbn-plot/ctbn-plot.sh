@@ -42,7 +42,7 @@ while [ "$left" -gt 0 ]; do
     *:-) set -- "$@" - ;;
     false:-*) stop 2 "bad option $word; --help lists the options" ;;
     *)
-        [ -r "$word" ] && [ ! -d "$word" ] || stop 1 "$word: cannot read this file"
+        if [ ! -r "$word" ] || [ -d "$word" ]; then stop 1 "$word: cannot read this file"; fi
         [ -s "$word" ] || [ ! -f "$word" ] || stop 1 "$word: the input is empty"
         case $word in /*) set -- "$@" "$word" ;; *) set -- "$@" "./$word" ;; esac
         ;;

@@ -54,7 +54,9 @@ def forward_backward(net, rows):
 
 class Evidence(unittest.TestCase):
     def test_exact(self):
-        for seed, sizes in enumerate([[2, 3], [3, 2, 4], [4, 3, 2, 5], [3, 5, 3, 4, 3], [2] * 9] * 2):
+        for seed, sizes in enumerate(
+            [[2, 3], [3, 2, 4], [4, 3, 2, 5], [3, 5, 3, 4, 3], [2] * 9] * 2
+        ):
             rng = np.random.default_rng(seed)
             net, rows = random_network(rng, sizes, decades=2), random_evidence(rng, sizes, seed % 2)
             smoothed, filtered, loglik = forward_backward(net, rows)
@@ -77,7 +79,17 @@ class Evidence(unittest.TestCase):
             with tempfile.NamedTemporaryFile("w") as file:
                 write_evidence(file, rows)
                 for method in ["importance", "rejection"][: 2 - jump]:
-                    draw = ("ctbn-sample", "-n", 50000, "-T", 2.5, "--seed", seed, "--method", method)
+                    draw = (
+                        "ctbn-sample",
+                        "-n",
+                        50000,
+                        "-T",
+                        2.5,
+                        "--seed",
+                        seed,
+                        "--method",
+                        method,
+                    )
                     paths = run(*draw, "--evidence", file.name, text=net.text())
                     with tempfile.NamedTemporaryFile("w") as model:
                         model.write(net.text())

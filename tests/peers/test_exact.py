@@ -84,7 +84,9 @@ class Exact(unittest.TestCase):
                 scipy.io.mmwrite(file, form, comment="from SciPy")
                 text = file.getvalue().decode()
                 ours = run("ctbn-expm", "-t", 0.5, "--initial", "state=2", text=text)
-                assert_allclose(column(ours, "probability"), scipy.linalg.expm(q / 2)[1], atol=1e-13)
+                assert_allclose(
+                    column(ours, "probability"), scipy.linalg.expm(q / 2)[1], atol=1e-13
+                )
 
     def test_pyagrum_agrees_and_converts(self):
         from pyagrum_to_ctbn import model_text

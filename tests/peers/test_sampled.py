@@ -26,7 +26,9 @@ class Sampled(unittest.TestCase):
                     self.assertAlmostEqual(theirs / rate, 1, delta=0.2)
 
     def test_we_read_pyagrums_trajectories(self):
-        sampler = ForwardSamplingInference(random_network(np.random.default_rng(2), [2, 3]).pyagrum())
+        sampler = ForwardSamplingInference(
+            random_network(np.random.default_rng(2), [2, 3]).pyagrum()
+        )
         with tempfile.NamedTemporaryFile() as file:
             sampler.writeTrajectoryCSV(file.name, n=1, timeHorizon=200)
             ours = column(run("ctbn-posterior", file.name), "probability")
