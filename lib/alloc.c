@@ -39,13 +39,3 @@ void *alloc_copy(const void *data, size_t bytes)
     copy[bytes] = 0;
     return copy;
 }
-
-int compare_ints(const void *a, const void *b)
-{
-    return COMPARE(*(const int *)a, *(const int *)b);
-}
-
-int compare_doubles(const void *a, const void *b)
-{
-    return COMPARE(*(const double *)a, *(const double *)b);
-}

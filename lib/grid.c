@@ -152,8 +152,8 @@ static void finish_columns(Reader *r, long doubt)
         names -= corner;
     } else if (doubt && r->shape == GRID_LIST && names != 2) {
         fail_at((Place){place.file, doubt},
-                "the comma may be part of a number (1,5) or stand "
-                "between two: use decimal points, with spaces or line ends between numbers");
+                "the comma may be part of a number (1,5) or stand between two: use decimal points, "
+                "with spaces or line ends between numbers");
     }
     if (r->shape == GRID_PAIRS && r->width != 2)
         fail_at(place, "expected two numbers to a line, not %d", r->width);

@@ -199,8 +199,7 @@ static void read_row(Reader *r)
     bool arrow = is_arrow_row(&r->lexer);
     if (arrow ? r->block.matrix_rows : r->block.count && !r->block.matrix_rows)
         fail_at(r->lexer.place,
-                "expected a keyword, or a row in the form of the one above, at "
-                "'%.40s'",
+                "expected a keyword, or a row in the form of the one above, at '%.40s'",
                 r->lexer.start);
     if (arrow)
         read_arrow_row(r);

@@ -1,9 +1,9 @@
 #include "report.h"
 
+#include <omp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 static struct {
@@ -11,13 +11,6 @@ static struct {
     bool verbose, terminal, shares_terminal, progress_shown;
     double next_progress;
 } report = {.tool = "ctbn"};
-
-static double seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static void erase_progress(void)
 {
@@ -70,7 +63,7 @@ void report_start(const char *tool, bool verbose)
     report.verbose = verbose;
     report.terminal = isatty(STDERR_FILENO);
     report.shares_terminal = report.terminal && isatty(STDOUT_FILENO);
-    report.next_progress = seconds() + 1;
+    report.next_progress = omp_get_wtime() + 1;
     atexit(erase_progress);
 }
 
@@ -90,7 +83,7 @@ void report_make_way(void)
         return;
     flockfile(stderr);
     erase_progress();
-    report.next_progress = seconds() + 1;
+    report.next_progress = omp_get_wtime() + 1;
     funlockfile(stderr);
 }
 
@@ -98,8 +91,8 @@ void report_progress(const char *unit, double done, double total)
 {
     if (!report.terminal || ftrylockfile(stderr))
         return;
-    if (seconds() >= report.next_progress) {
-        report.next_progress = seconds() + 0.2;
+    if (omp_get_wtime() >= report.next_progress) {
+        report.next_progress = omp_get_wtime() + 0.2;
         report.progress_shown = true;
         if (total > 0)
             fprintf(stderr, "\r%s: %.0f%% of %.3g %s\033[K\r", report.tool, 100 * done / total,

@@ -42,8 +42,8 @@ static void note_decimal_mark(Rows *rows, const char *text, char mark)
 {
     if (rows->decimal_mark && rows->decimal_mark != mark)
         fail_at(rows->place,
-                "'%.40s' has a %s where numbers above have a decimal %s: remove any "
-                "thousands separators",
+                "'%.40s' has a %s where numbers above have a decimal %s: remove any thousands "
+                "separators",
                 text, mark == ',' ? "comma" : "point", mark == ',' ? "point" : "comma");
     rows->decimal_mark = mark;
 }
@@ -65,8 +65,7 @@ bool rows_try_number(Rows *rows, const char *text, double *x)
     if (rows->separator != ';' && !rows->decimal_mark && strlen(comma) == 4 && *digits != '0' &&
         comma - digits <= 3)
         fail_at(rows->place,
-                "the comma in '%s' may mark decimals or thousands: write %s, or drop "
-                "the comma",
+                "the comma in '%s' may mark decimals or thousands: write %s, or drop the comma",
                 text, copy);
     note_decimal_mark(rows, text, ',');
     return true;
@@ -83,8 +82,8 @@ double rows_number(Rows *rows, const char *text, const char *role)
     if (digits && text[digits] && strchr("-/:.", text[digits]) &&
         (text[digits] == ':' || strchr(text + digits + 1, text[digits])))
         fail_at(rows->place,
-                "the %s '%.40s' looks like a date or clock time: give a plain number, "
-                "such as hours since the start",
+                "the %s '%.40s' looks like a date or clock time: give a plain number, such as "
+                "hours since the start",
                 role, text);
     pattern_require_utf8(rows->place, text, strlen(text));
     fail_at(rows->place, "the %s '%.40s' is not a finite number", role, text);

@@ -12,8 +12,8 @@ static char find_separator(Input *input, long *doubt)
 {
     static Pattern *one_number, *numeric;
     if (!one_number) {
-        one_number = pattern_anchored("\\s*+[-+]?(?:\\d++,\\d++(?:[eE][-+]?\\d++)?|\\d{1,3}(?:,\\d{"
-                                      "3})++(?:\\.\\d*+)?)\\s*+\\z");
+        one_number = pattern_anchored("\\s*+[-+]?(?:\\d++,\\d++(?:[eE][-+]?\\d++)?"
+                                      "|\\d{1,3}(?:,\\d{3})++(?:\\.\\d*+)?)\\s*+\\z");
         numeric = pattern_anchored("[-+.]?\\d|(?:[^#]*\\d|\\s*+[,;])[\\s\",;]*+\\z");
     }
     size_t length, next;

@@ -60,13 +60,5 @@ Times times_parse(const char *option, const char *text, bool may_be_negative)
 
 size_t times_before(const Times *times, double t)
 {
-    size_t low = 0;
-    for (size_t high = times->distinct; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (times->sorted[middle] < t)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_below(times->sorted, times->distinct, sizeof(double), t);
 }

@@ -54,6 +54,15 @@ double totals_weigh(Totals *totals, double logweight)
     return logweight == totals->logscale ? 1 : exp(logweight - totals->logscale);
 }
 
+void totals_check_weights(double count, double sum, double sum_of_squares)
+{
+    double effective = sum_of_squares > 0 ? sum * sum / sum_of_squares : 0;
+    if (effective < 30 && effective < count / 10)
+        fail("the weights have collapsed: the effective sample size is %.3g of %.0f trajectories; "
+             "draw many more, or use ctbn-expm --evidence",
+             effective, count);
+}
+
 typedef struct {
     Text text;
     double rows, time;

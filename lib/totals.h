@@ -47,6 +47,8 @@ int totals_cell(Totals *totals, const int *key, int pairs);
 void totals_add_states(Totals *totals, const Model *model, int v);
 /* The weight of a new trajectory, or the factor for other totals' sums, on this scale. */
 double totals_weigh(Totals *totals, double logweight);
+/* Fails if so few trajectories carry the weight that estimates from them would mislead. */
+void totals_check_weights(double count, double sum, double sum_of_squares);
 void totals_write(const Totals *totals, const Model *model);
 
 static inline Moments *totals_at(const Totals *totals, int cell, size_t window)

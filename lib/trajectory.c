@@ -135,15 +135,15 @@ static void close_trajectory(Reader *r)
         const char *name = r->model->vars[v].name;
         if (!track->rows)
             fail_at(r->last_place,
-                    "trajectory '%.80s' has no row for '%.80s': is it cut short, or "
-                    "are its rows not together?",
+                    "trajectory '%.80s' has no row for '%.80s': is it cut short, or are its rows "
+                    "not together?",
                     r->id.data, name);
         if (names_state_entered(r))
             add_stay(r, v, track->state);
         else if (track->rows < 2 || track->time != r->time)
             fail_at(r->last_place,
-                    "trajectory '%.80s' ends without a closing row for '%.80s': it "
-                    "is cut short, or its rows name states entered and need --entered",
+                    "trajectory '%.80s' ends without a closing row for '%.80s': it is cut short, "
+                    "or its rows name states entered and need --entered",
                     r->id.data, name);
         track->rows = 0;
     }
@@ -165,9 +165,7 @@ static void check_id_is_new(Reader *r, const char *id)
     bool in_run = n >= r->run_start && n < r->run_start + r->run_length;
     if (in_run || names_find(&r->ids, id) >= 0)
         fail_at(r->table->rows->place,
-                "the rows of trajectory '%.80s' are not together: sort by "
-                "IdSample, then time",
-                id);
+                "the rows of trajectory '%.80s' are not together: sort by IdSample, then time", id);
     if (n >= 0 && n == r->run_start + r->run_length)
         r->run_length++;
     else
@@ -218,8 +216,8 @@ _Noreturn static void refuse_sequence(const Reader *r, Pair pair)
         fail_at(place, "'%.80s' has no row at the start of trajectory '%.80s'", var->name,
                 r->id.data);
     fail_at(place,
-            "'%.80s' cannot leave '%.80s', as it is not in it: if rows name the state "
-            "entered, use --entered",
+            "'%.80s' cannot leave '%.80s', as it is not in it: if rows name the state entered, use "
+            "--entered",
             var->name, var->states.name[pair.state]);
 }
 
@@ -266,8 +264,8 @@ static void take_row(Reader *r)
     r->last_place.line = table->rows->place.line;
     if (time < r->time)
         fail_at(r->last_place,
-                "time goes back, from %.15g to %.15g: sort each trajectory by time, "
-                "and give each its own IdSample",
+                "time goes back, from %.15g to %.15g: sort each trajectory by time, and give each "
+                "its own IdSample",
                 r->time, time);
     r->time = time;
     if (r->weight_column >= 0 && differs(&r->weight_text, table->field[r->weight_column]) &&
@@ -319,13 +317,4 @@ bool trajectory_read(Reader *r, Table *table)
         fail_at(header, "the table has no column of states");
     close_trajectory(r);
     return more;
-}
-
-void trajectory_check_weights(double count, double sum, double sum_of_squares)
-{
-    double effective = sum_of_squares > 0 ? sum * sum / sum_of_squares : 0;
-    if (effective < 30 && effective < count / 10)
-        fail("the weights have collapsed: the effective sample size is %.3g of %.0f trajectories; "
-             "draw many more, or use ctbn-expm --evidence",
-             effective, count);
 }

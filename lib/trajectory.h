@@ -33,7 +33,4 @@ TrajectoryReader *trajectory_reader(Model *model, bool entered, TrajectorySink s
 /* Reads from the table's current row to the next header. Returns whether there is one. */
 bool trajectory_read(TrajectoryReader *reader, Table *table);
 
-/* Fails if so few trajectories carry the weight that estimates from them would mislead. */
-void trajectory_check_weights(double count, double sum, double sum_of_squares);
-
 #endif

@@ -1,5 +1,6 @@
 #include "budget.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -43,4 +44,12 @@ void budget_require(double states, double extra)
              "for less, or estimate with ctbn-sample",
              isinf(states) ? "over " : "", fmin(states, 1e308), isinf(states) ? "over " : "",
              fmin(bytes, 1e308) / 1e9, available() / 1e9);
+}
+
+void budget_keep_heap(void)
+{
+#ifdef M_MMAP_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
 }

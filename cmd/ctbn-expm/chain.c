@@ -91,19 +91,14 @@ size_t chain_row(const Chain *chain, size_t state, Move *moves)
     return kept;
 }
 
+static size_t read_row(const void *chain, size_t state, Move *moves)
+{
+    return chain_row(chain, state, moves);
+}
+
 Sparse chain_rows(const Chain *chain)
 {
-    Sparse s = sparse_new(chain->n, (size_t)chain->op->nonzeros);
-    Move *moves = NEW(Move, chain->op->widest);
-    for (size_t i = 0, k = 0; i < chain->n; i++) {
-        for (size_t m = 0, count = chain_row(chain, i, moves); m < count; m++, k++) {
-            s.index[k] = moves[m].to;
-            s.rate[k] = moves[m].rate;
-        }
-        s.start[i + 1] = k;
-    }
-    free(moves);
-    return s;
+    return operator_gather(chain->op, chain->n, read_row, chain);
 }
 
 void chain_confine(const Chain *chain, double *p)

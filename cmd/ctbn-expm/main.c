@@ -1,8 +1,8 @@
 /* ctbn-expm: exact distributions over time, from a model or its matrix. */
-#include <malloc.h>
 #include <math.h>
 
 #include "alloc.h"
+#include "budget.h"
 #include "choose.h"
 #include "query.h"
 
@@ -109,12 +109,7 @@ int main(int argc, char **argv)
     query.joint_layout = f.joint;
     query.filter = f.filter;
 
-#ifdef M_MMAP_THRESHOLD
-    /* Work vectors come and go; kept in the heap, their pages are not faulted in again each time.
-     */
-    mallopt(M_MMAP_THRESHOLD, 8 << 20);
-    mallopt(M_TRIM_THRESHOLD, 64 << 20);
-#endif
+    budget_keep_heap();
     read_inputs(&query, &f, path);
     query_write(&query, query_answer(&query));
     return 0;

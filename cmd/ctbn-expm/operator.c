@@ -52,20 +52,25 @@ size_t operator_row(const Operator *op, size_t state, Move *moves)
     return count;
 }
 
-static void store_rows(Operator *op)
+Sparse operator_gather(const Operator *op, size_t n, RowReader *read, const void *context)
 {
     budget_require((double)op->n, 24 * op->nonzeros);
-    Sparse s = sparse_new(op->n, (size_t)op->nonzeros);
+    Sparse s = sparse_new(n, (size_t)op->nonzeros);
     Move *moves = NEW(Move, op->widest);
-    for (size_t i = 0, k = 0; i < op->n; i++) {
-        for (size_t m = 0, count = operator_row(op, i, moves); m < count; m++, k++) {
+    for (size_t i = 0, k = 0; i < n; i++) {
+        for (size_t m = 0, count = read(context, i, moves); m < count; m++, k++) {
             s.index[k] = moves[m].to;
             s.rate[k] = moves[m].rate;
         }
         s.start[i + 1] = k;
     }
     free(moves);
-    op->stored[BACKWARD] = s;
+    return s;
+}
+
+static size_t read_own_row(const void *op, size_t state, Move *moves)
+{
+    return operator_row(op, state, moves);
 }
 
 static void set_up(Operator *op, Direction direction)
@@ -76,7 +81,7 @@ static void set_up(Operator *op, Direction direction)
     if (op->bands[direction])
         return;
     if (!op->stored[BACKWARD].n)
-        store_rows(op);
+        op->stored[BACKWARD] = operator_gather(op, op->n, read_own_row, op);
     if (direction == FORWARD)
         op->stored[FORWARD] = sparse_transpose(&op->stored[BACKWARD]);
     if (banded && op->has_matrix)

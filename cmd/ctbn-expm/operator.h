@@ -28,6 +28,10 @@ void operator_free(Operator *op);
 /* Writes the moves out of a state, and returns their number. For one thread at a time. */
 size_t operator_row(const Operator *op, size_t state, Move *moves);
 
+/* Stores n rows, which between them have no more moves than the operator's. */
+typedef size_t RowReader(const void *context, size_t state, Move *moves);
+Sparse operator_gather(const Operator *op, size_t n, RowReader *read, const void *context);
+
 /* A product is cut into tiles that threads can share; this gets it ready and counts them. */
 size_t operator_prepare(Operator *op, Direction direction);
 /* One tile of x Q (FORWARD) or Q x (BACKWARD), without Q's diagonal. Returns what it wrote. */

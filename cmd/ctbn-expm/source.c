@@ -71,8 +71,8 @@ Source source_read(Input *input, List defines)
                     "(?i)\"?(?:IdSample|time|record)\"?[,;\\t][^\\r\\n]*?"
                     "\\b(?:var|probability|duration|loglik)\\b"))
         fail_at((Place){input->place.file, 1},
-                "this is a table of trajectories, evidence or results; "
-                "expected a model or a matrix (trajectories go to ctbn-posterior)");
+                "this is a table of trajectories, evidence or results; expected a model or a "
+                "matrix (trajectories go to ctbn-posterior)");
     if (!market)
         return read_square(input);
     Source source = market_read(input);

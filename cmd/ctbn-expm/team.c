@@ -11,10 +11,10 @@
 #define MAX_CREDIT 5e-3 /* seconds saved by threads, against which waits are forgiven */
 #define PATIENCE 30
 
-static double seconds(clockid_t clock)
+static double processor_seconds(void)
 {
     struct timespec now;
-    clock_gettime(clock, &now);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
@@ -22,7 +22,7 @@ void team_run(size_t tasks, double work, void (*run)(const void *context, size_t
               const void *context)
 {
     static double alone_until, credit = MAX_CREDIT;
-    double start = work < WORTH_SHARING || tasks < 2 ? 0 : seconds(CLOCK_MONOTONIC), own = 0;
+    double start = work < WORTH_SHARING || tasks < 2 ? 0 : omp_get_wtime(), own = 0;
     if (start <= alone_until) {
         for (size_t task = 0; task < tasks; task++)
             run(context, task);
@@ -30,14 +30,14 @@ void team_run(size_t tasks, double work, void (*run)(const void *context, size_t
     }
 #pragma omp parallel
     {
-        double before = omp_get_thread_num() ? 0 : seconds(CLOCK_THREAD_CPUTIME_ID);
+        double before = omp_get_thread_num() ? 0 : processor_seconds();
 #pragma omp for schedule(static) nowait
         for (size_t task = 0; task < tasks; task++)
             run(context, task);
         if (!omp_get_thread_num())
-            own = seconds(CLOCK_THREAD_CPUTIME_ID) - before;
+            own = processor_seconds() - before;
     }
-    double end = seconds(CLOCK_MONOTONIC);
+    double end = omp_get_wtime();
     credit = fmin(credit + own * omp_get_max_threads() - (end - start), MAX_CREDIT + own);
     if (credit < 0) {
         alone_until = end - PATIENCE * credit;

@@ -79,8 +79,8 @@ static bool observe_forward(Timeline *t, Message *m, const Moment *moment)
             continue;
         if (!m->doubt)
             fail_at((Place){t->file, seen->line},
-                    "impossible evidence: after what comes before, the "
-                    "model gives this row for '%.80s' probability 0",
+                    "impossible evidence: after what comes before, the model gives this row for "
+                    "'%.80s' probability 0",
                     t->op->model->vars[seen->var].name);
         return false;
     }

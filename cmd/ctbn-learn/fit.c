@@ -67,8 +67,7 @@ static void add_row(Variable *var, const Moves *m, const double *numbers, int fr
     for (int k = m->first[from]; k < m->first[from + 1]; k++) {
         if (m->dwell[from] == 0)
             fail("'%s' leaves '%s' but never spends any time there, so it has no finite rate: are "
-                 "the "
-                 "times too coarse?",
+                 "the times too coarse?",
                  var->name, var->states.name[from]);
         double usual = m->dwell[from] / m->exits[from];
         double rate = exits > 0 && dwell > 0

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "alloc.h"
+#include "totals.h"
 #include "trajectory.h"
 
 typedef struct {
@@ -64,7 +65,7 @@ static void normalise_weights(Collector *c)
         sum += s->weight;
         squares += s->weight * s->weight;
     }
-    trajectory_check_weights((double)c->stretch_count, sum, squares);
+    totals_check_weights((double)c->stretch_count, sum, squares);
     for (Stretch *s = first; s < last; s++)
         s->weight *= sum / squares;
 }

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "alloc.h"
-#include "trajectory.h"
 
 enum { ENOUGH_UNITS = 17 };
 
@@ -91,7 +90,7 @@ static void check_windows(const Totals *totals)
         if (weight->products == 0)
             fail("no trajectory covers the time %.15g (the latest ends at %.15g)",
                  totals->times.sorted[window], totals->latest);
-        trajectory_check_weights(weight->products, weight->sum, weight->squares);
+        totals_check_weights(weight->products, weight->sum, weight->squares);
     }
 }
 

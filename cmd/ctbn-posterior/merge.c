@@ -138,8 +138,8 @@ static void check_fit(Study *study, const Block *block)
     const Totals *totals = study->totals;
     if (totals->mode != block->mode || totals->joint != block->joint)
         fail_at(block->place,
-                "these totals are %s %s, not %s %s: make and merge them with the same "
-                "-t, --average and --joint",
+                "these totals are %s %s, not %s %s: make and merge them with the same -t, "
+                "--average and --joint",
                 block->joint ? "joint" : "marginal", totals_modes[block->mode],
                 totals->joint ? "joint" : "marginal", totals_modes[totals->mode]);
     for (size_t i = 0; block->mode != TOTALS_OVERALL && i < totals->windows; i++) {

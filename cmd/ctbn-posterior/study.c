@@ -15,8 +15,8 @@ static void add_joint_states(Study *study)
         key[2 * i] = chosen.var[i];
     }
     if (cells > MAX_JOINT_CELLS)
-        fail("the joint table is past the limit of 2^24 rows: choose fewer variables, or leave "
-             "out --model to list only the states visited");
+        fail("the joint table is past the limit of 2^24 rows: choose fewer variables, or leave out "
+             "--model to list only the states visited");
     for (int cell = 0; cell < (int)cells; cell++) {
         totals_cell(study->totals, key, chosen.count);
         for (int i = 0; i < chosen.count && ++key[2 * i + 1] == vars[key[2 * i]].states.count; i++)

@@ -28,8 +28,9 @@ static void add_evidence(Plan *plan, const char *path, bool rejection)
             fail_at(place, "the evidence runs to %.15g, past the horizon: raise -T",
                     subject->seen[subject->count - 1].time);
         if (o->jump && rejection)
-            fail_at(place, "rejection cannot meet a jump observed at an exact time: use --method "
-                           "importance");
+            fail_at(
+                place,
+                "rejection cannot meet a jump observed at an exact time: use --method importance");
     }
     Route *route = route_plan(plan->model, &evidence);
     plan->route = route;

@@ -172,11 +172,10 @@ static void find_agreement(Walker *w)
         }
         furthest = MAX(furthest, w->missed);
         if (attempts >= MIN_ATTEMPTS && w->events - events + overhead * (double)attempts > MAX_WORK)
-            fail_at(
-                (Place){plan->route->file, furthest->seen->line},
-                "none of %.0f draws got past this row: the evidence is impossible, or acceptance "
-                "is hopeless; try %sctbn-expm --evidence",
-                (double)attempts, plan->steered ? "" : "--method importance or ");
+            fail_at((Place){plan->route->file, furthest->seen->line},
+                    "none of %.0f draws got past this row: the evidence is impossible, or "
+                    "acceptance is hopeless; try %sctbn-expm --evidence",
+                    (double)attempts, plan->steered ? "" : "--method importance or ");
     }
 }
 

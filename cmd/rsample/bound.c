@@ -36,13 +36,11 @@ static void check_cover(const Search *s)
 {
     if (s->best == INFINITY)
         fail("the proposal cannot cover the target: it is 0 at x = %.6g, where the target is not; "
-             "give "
-             "a --support that it covers, or another proposal",
+             "give a --support that it covers, or another proposal",
              s->where);
     if (s->envelope->log_mass - s->proposal->log_mass - s->best < log(HOPELESS))
         fail("the proposal cannot cover the target: q/g is unbounded or hopelessly large near x = "
-             "%.6g; "
-             "use one with heavier tails, or --proposal auto",
+             "%.6g; use one with heavier tails, or --proposal auto",
              s->where);
 }
 

@@ -13,10 +13,9 @@ Bounds bounds_over(const Density *target, double from, double to)
 void bounds_check(Bounds bounds, double x, double height)
 {
     if (height > bounds.high || height < bounds.low)
-        fail(
-            "the density breaches its bounds at x = %.17g (log q = %.17g, outside %.17g to %.17g): "
-            "it is lost in rounding there; write it in a form that cancels less",
-            x, height, bounds.low, bounds.high);
+        fail("the density breaches its bounds at x = %.17g (log q = %.17g, outside %.17g to "
+             "%.17g): it is lost in rounding there; write it in a form that cancels less",
+             x, height, bounds.low, bounds.high);
 }
 
 /* At 0; else halving the exponent while that is what differs, so that any scale is reached in a

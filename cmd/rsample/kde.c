@@ -11,6 +11,7 @@ enum { TERMS = 40, MANY = 8 };
 #define FAR 1e9          /* bandwidths, from where only the exponent has any digits */
 
 typedef struct {
+    double top; /* its last point */
     const double *first, *last;
     double *moments; /* NULL for a few points */
 } Box;
@@ -31,14 +32,7 @@ static double distance(const Kde *k, double a, double b)
 
 static double nearest(const Kde *k, double from, double to)
 {
-    size_t low = 0;
-    for (size_t high = k->count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (k->points[middle] < from)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = count_below(k->points, k->count, sizeof(double), from);
     return fmin(low ? distance(k, from, k->points[low - 1]) : INFINITY,
                 low < k->count ? fmax(distance(k, k->points[low], to), 0) : INFINITY);
 }
@@ -77,14 +71,7 @@ static double at(const Density *self, double x)
 {
     const Kde *k = (const Kde *)self;
     double near = nearest(k, x, x), sum = near > FAR, part;
-    size_t right = 0;
-    for (size_t high = k->box_count; right < high;) {
-        size_t middle = (right + high) / 2;
-        if (*k->boxes[middle].last < x)
-            right = middle + 1;
-        else
-            high = middle;
-    }
+    size_t right = count_below(k->boxes, k->box_count, sizeof(Box), x);
     for (size_t i = right;
          near <= FAR && i < k->box_count && (part = box_sum(k, &k->boxes[i], x, near)) >= 0; i++)
         sum += part;
@@ -157,7 +144,7 @@ Density *kde_new(const char *path, double factor, double bandwidth)
     for (const double *first = k->points, *last; first < k->points + k->count; first = last + 1) {
         for (last = first; last + 1 < k->points + k->count && distance(k, last[1], *first) <= 1;)
             last++;
-        PUSH(k->boxes, k->box_count, (Box){first, last});
+        PUSH(k->boxes, k->box_count, (Box){*last, first, last});
         if (last - first >= MANY)
             add_moments(k, &k->boxes[k->box_count - 1]);
     }

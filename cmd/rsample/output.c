@@ -123,8 +123,7 @@ void output_draws(const Sampler *s, Request request)
     if (!request.counts_proposals &&
         (acceptance < 1e-6 || (acceptance < 1e-3 && (double)request.count > 1e11 * acceptance)))
         fail("acceptance is hopeless: %.2g of the proposals would be kept; use a proposal or "
-             "--bound "
-             "nearer the target, or --proposal auto",
+             "--bound nearer the target, or --proposal auto",
              acceptance);
     if ((double)request.count < 5e4 * (request.counts_proposals ? 1 : acceptance))
         omp_set_num_threads(1); /* too few to share */

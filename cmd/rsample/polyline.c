@@ -7,15 +7,7 @@
 /* The first knot after x. */
 static size_t next_knot(const Polyline *p, double x)
 {
-    size_t low = 0;
-    for (size_t high = p->count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (p->knots[middle].x <= x)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_below(p->knots, p->count, sizeof(Knot), nextafter(x, INFINITY));
 }
 
 static double height_at(const Polyline *p, double x)
