@@ -13,14 +13,17 @@ enum { MAX_TITLE_ROWS = 100, MAX_NUMBERS = 1 << 28 };
 typedef struct {
     Grid grid;
     GridShape shape;
+    Layout layout;
     Rows *rows;
     List above; /* the last row above the numbers: a header or a title */
     long above_line;
-    List top;      /* the first row of numbers, as text */
-    List labels;   /* the first field of each row of a square */
-    int width;     /* of the first row */
-    bool numbered; /* the first column has counted up from 0 or 1 so far */
-    bool ragged;
+    List top;                 /* the first row of numbers, as text */
+    List labels;              /* the first field of each row of a square */
+    int width;                /* of the first row */
+    bool numbered;            /* the first column has counted up from 0 or 1 so far */
+    bool named;               /* the header shows that the first column has row names */
+    bool ragged, whole_first; /* the latter: the first column has only whole numbers */
+    int widest;
 } Reader;
 
 static void keep_row(List *list, const Rows *rows)
@@ -57,6 +60,9 @@ static bool opens_body(Reader *r)
     bool under_header = r->above.count && r->above_line + 1 == trial.place.line;
     if (!field->length && trial.count > 1 && (r->shape != GRID_SQUARE || !under_header))
         return false; /* a header over row names */
+    if (trial.separator == ' ' && trial.count > 1 && !numbers && !under_header &&
+        !strchr(field->text, '.') && r->shape != GRID_SQUARE)
+        return false; /* a title that starts with a year */
     if (r->shape != GRID_SQUARE)
         return numeric_start || (under_header && numbers);
     if (trial.count == 1 || numbers + blanks == trial.count - 1)
@@ -69,8 +75,10 @@ static void take_row(Reader *r)
 {
     Rows *rows = r->rows;
     Grid *grid = &r->grid;
-    bool square = r->shape == GRID_SQUARE, named = r->above.count > 1 && !*r->above.item[0];
+    bool square = r->shape == GRID_SQUARE;
     if (!grid->rows) {
+        r->named = (r->above.count > 1 && !*r->above.item[0]) ||
+                   (r->above.count && r->above.count + 1 == rows->count && r->layout.quoted_names);
         keep_row(&r->top, rows);
         r->width = rows->count;
     }
@@ -85,15 +93,17 @@ static void take_row(Reader *r)
     for (int i = 0; i < (square ? r->width : rows->count); i++) {
         const char *text = i < rows->count ? rows->field[i].text : "";
         double x = NAN;
-        if (i == 0 && (square || named))
+        if (i == 0 && (square || r->named))
             x = rows_try_number(rows, text, &x) ? x : NAN;
-        else if (r->shape == GRID_LIST && !*text && i && !named)
+        else if (r->shape == GRID_LIST && !*text && i && !r->named)
             continue;
         else if (!square || !is_blank(text))
             x = rows_number(rows, text, "value");
         PUSH(grid->values, grid->count, x);
     }
     r->ragged |= grid->count - first != (size_t)r->width;
+    r->widest = MAX(r->widest, rows->count);
+    r->whole_first &= grid->values[first] == floor(grid->values[first]) && (rows->count == 2);
     r->numbered &= grid->values[first] - (double)grid->rows == grid->values[0] &&
                    (grid->values[0] == 0 || grid->values[0] == 1);
     PUSH(grid->line, grid->rows, rows->place.line);
@@ -141,28 +151,45 @@ static void trim(Reader *r, size_t rows, size_t columns)
     r->width = (int)kept;
 }
 
-static void finish_columns(Reader *r, long doubt)
+/* Whether the numbers of a list might be a table's columns, of which only one is the data. */
+static void check_one_column(const Reader *r, int names, long doubt)
 {
     Place place = {r->grid.file, r->grid.line[0]};
-    int names = r->above.count, wanted = r->shape == GRID_PAIRS ? 2 : 1;
-    bool corner = names > 1 && !*r->above.item[0];
-    if (corner || (r->numbered && !r->ragged && r->width == wanted + 1 && names == wanted &&
-                   r->grid.rows > 1 && (!doubt || r->shape == GRID_PAIRS))) {
-        trim(r, 0, 1);
-        names -= corner;
-    } else if (doubt && r->shape == GRID_LIST && names != 2) {
+    if (names > 1 && names == r->widest && (r->grid.rows > 1 || r->rows->separator != ' '))
+        fail_at(place, "the header names %d columns: keep only the one with the data%s", names,
+                doubt ? ", with decimal points" : "");
+    if (doubt)
         fail_at((Place){place.file, doubt},
                 "the comma may be part of a number (1,5) or stand between two: use decimal points, "
                 "with spaces or line ends between numbers");
+    for (size_t i = 1;
+         names == 1 && r->widest == 2 && r->whole_first && r->grid.rows > 1 && i < r->grid.count;
+         i += 2)
+        if (r->grid.values[i] != floor(r->grid.values[i]))
+            fail_at(place, "the whole numbers in the first column may be row names: remove them, "
+                           "or the header");
+}
+
+static void finish_columns(Reader *r, long doubt)
+{
+    int names = r->above.count, wanted = r->shape == GRID_PAIRS ? 2 : 1;
+    if (r->named || (r->numbered && !r->ragged && r->width == wanted + 1 && names == wanted &&
+                     r->grid.rows > 1 && (!doubt || r->shape == GRID_PAIRS))) {
+        trim(r, 0, 1);
+        r->widest = r->width;
+        names = MIN(names, r->width);
+        doubt = 0;
     }
-    if (r->shape == GRID_PAIRS && r->width != 2)
-        fail_at(place, "expected two numbers to a line, not %d", r->width);
-    bool x_last =
-        r->shape == GRID_PAIRS && names == 2 && !strcasecmp(r->above.item[r->above.count - 1], "x");
+    if (r->shape == GRID_LIST) {
+        check_one_column(r, names, doubt);
+        return;
+    }
+    if (r->width != 2)
+        fail_at((Place){r->grid.file, r->grid.line[0]}, "expected two numbers to a line, not %d",
+                r->width);
+    bool x_last = names == 2 && !strcasecmp(r->above.item[r->above.count - 1], "x");
     for (size_t i = 0; x_last && i < r->grid.rows; i++)
         SWAP(r->grid.values[2 * i], r->grid.values[2 * i + 1]);
-    if (r->shape == GRID_LIST && names > 1 && names == r->width && !r->ragged && r->grid.rows > 1)
-        fail_at(place, "the header names %d columns: keep only the one with the data", names);
 }
 
 static bool counts_up(const double *values, size_t count)
@@ -223,17 +250,18 @@ static void finish_square(Reader *r)
 
 Grid grid_read(Input *input, GridShape shape)
 {
-    long doubt = 0;
     Reader r = {.grid.file = input->place.file,
                 .shape = shape,
                 .numbered = true,
+                .whole_first = true,
                 .grid.values = NEW(double, 1)};
-    r.rows = rows_open(input, sniff_numbers(input, &doubt), false);
+    r.layout = sniff_numbers(input);
+    r.rows = rows_open(input, r.layout.separator, false);
     read_rows(&r);
     if (shape == GRID_SQUARE)
         finish_square(&r);
     else
-        finish_columns(&r, doubt);
+        finish_columns(&r, r.layout.doubt);
     rows_close(r.rows);
     return r.grid;
 }

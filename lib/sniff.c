@@ -7,17 +7,25 @@
 
 enum { SAMPLE_LINES = 200 };
 
+/* Enough to reach the numbers, also under a very long header. */
+static const char *peek_sample(Input *input, size_t *length)
+{
+    input_peek(input, 1 << 16, length);
+    return input_peek(input, *length + (1 << 16), length);
+}
+
 /* Judged on the lines that start or end with a number, or are empty rows. */
-static char find_separator(Input *input, long *doubt)
+static Layout find_layout(Input *input)
 {
     static Pattern *one_number, *numeric;
     if (!one_number) {
         one_number = pattern_anchored("\\s*+[-+]?(?:\\d++,\\d++(?:[eE][-+]?\\d++)?"
                                       "|\\d{1,3}(?:,\\d{3})++(?:\\.\\d*+)?)\\s*+\\z");
-        numeric = pattern_anchored("[-+.]?\\d|(?:[^#]*\\d|\\s*+[,;])[\\s\",;]*+\\z");
+        numeric = pattern_anchored("[-+.]?\\d|(?:(?!\\s*+#\\s).*\\d|\\s*+[,;])[\\s\",;]*+\\z");
     }
     size_t length, next;
-    const char *text = input_peek(input, 1 << 16, &length), *best = " ", *order = ";\t, ";
+    const char *text = peek_sample(input, &length), *best = " ", *order = ";\t, ";
+    Layout layout = {0};
     bool plain_commas = false, in_body = false;
     for (long line = 1; length && line <= SAMPLE_LINES; line++, text += next, length -= next) {
         size_t end = input_split_line(text, length, &next);
@@ -28,6 +36,7 @@ static char find_separator(Input *input, long *doubt)
             plain_commas = false;
         }
         in_body |= strchr("+-.0123456789", text[strspn(text, " \t\"")]) != NULL;
+        layout.quoted_names = *text == '"' && text[end - 1] != '"';
         bool quoted = false;
         for (size_t i = 0; i < end; i++) {
             quoted ^= text[i] == '"';
@@ -37,12 +46,13 @@ static char find_separator(Input *input, long *doubt)
         }
         if (memchr(text, ',', end) && pattern_match(one_number, text, end) < 0)
             plain_commas = true;
-        else if (memchr(text, ',', end) && !*doubt)
-            *doubt = line;
+        else if (memchr(text, ',', end) && !layout.doubt)
+            layout.doubt = line;
     }
     if (plain_commas || *best != ',')
-        *doubt = 0;
-    return *best;
+        layout.doubt = 0;
+    layout.separator = *best;
+    return layout;
 }
 
 /* A title is prose, whose quotes would run on into the table if they were read as CSV. */
@@ -67,9 +77,9 @@ static void skip_quoting_title(Input *input, char separator)
     chunk_free(&line);
 }
 
-char sniff_numbers(Input *input, long *doubt)
+Layout sniff_numbers(Input *input)
 {
-    char separator = find_separator(input, doubt);
-    skip_quoting_title(input, separator);
-    return separator;
+    Layout layout = find_layout(input);
+    skip_quoting_title(input, layout.separator);
+    return layout;
 }

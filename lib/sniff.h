@@ -1,11 +1,17 @@
-/* The separator of a table of numbers, which has no header to tell it by. */
+/* The layout of a table of numbers, which has no header to tell it by. */
 #ifndef SNIFF_H
 #define SNIFF_H
 
 #include "input.h"
 
-/* Also takes any title lines that would not parse. `doubt` becomes a line whose commas, like all
- * the others, could as well be decimal marks or thousands separators; or stays 0. */
-char sniff_numbers(Input *input, long *doubt);
+typedef struct {
+    char separator;
+    /* A line whose commas, like all others, could as well be part of a number; or 0. */
+    long doubt;
+    bool quoted_names; /* rows start with a quote and end in a bare number, as R writes them */
+} Layout;
+
+/* Also takes any title lines that would not parse. */
+Layout sniff_numbers(Input *input);
 
 #endif

@@ -61,6 +61,7 @@ typedef struct {
     char separator;
     size_t offset;
     long line;
+    bool starts_quoted;
 } Candidate;
 
 /* A line is the more likely to be the header, the more of our column names it has. */
@@ -103,6 +104,8 @@ static Candidate find_header(Input *input, const char *expected)
         const char *line = text + here.offset;
         size_t end = input_split_line(line, length - here.offset, &next);
         pattern_require_utf8((Place){input->place.file, here.line + 1}, line, end);
+        if (best.score && here.line == best.line + 1)
+            best.starts_quoted = *line == '"';
         if (is_data(&best, line, end))
             break;
         consider(&best, line, end, here);
@@ -144,6 +147,7 @@ Table *table_open(Input *input, const char *expected)
     input->start += header.offset;
     input->place.line += header.line;
     Table *table = NEW(Table, 1);
+    table->starts_quoted = header.starts_quoted;
     table->rows = rows_open(input, header.separator, true);
     rows_next(table->rows);
     take_header(table);
@@ -155,10 +159,11 @@ Table *table_open(Input *input, const char *expected)
 static void fit_row(Table *table)
 {
     Rows *rows = table->rows;
-    /* R's write.table numbers its rows from 1, and gives that column no name. */
+    /* R's write.table gives the column of row names no name. Unquoted, they count from 1. */
     if (table->fresh) {
-        table->shift = rows->count == table->width + 1 && !strcmp(rows->field[0].text, "1") &&
-                       (rows->separator != ',' || rows->chunk->quoted);
+        table->shift =
+            rows->count == table->width + 1 &&
+            (table->starts_quoted || (rows->separator != ',' && !strcmp(rows->field[0].text, "1")));
         supply_expect_numbers(rows->supply, table->time_column + table->shift);
     }
     int count = rows->count - table->shift;

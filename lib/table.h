@@ -12,7 +12,8 @@ typedef struct {
     bool fresh;   /* the row is the first under its header, which may be a repeated one */
     Field *field; /* `width` of them */
     Field *padded;
-    int shift; /* 1 where the rows start with a name that the header has no field for */
+    bool starts_quoted; /* the first row of data does */
+    int shift;          /* 1 where the rows start with a name that the header has no field for */
 } Table;
 
 /* Stops at the first row, which must exist. `expected` describes the table, for the message if no

@@ -212,6 +212,8 @@ _Noreturn static void refuse_sequence(const Reader *r, Pair pair)
     const Variable *var = &r->model->vars[pair.var];
     const Track *track = &r->tracks[pair.var];
     Place place = r->table->rows->place;
+    if (!r->begun && r->time == r->start && table_column(r->table, "duration") >= 0)
+        fail_at(place, "this is a table of results; expected " TRAJECTORY_TABLE);
     if (!track->rows)
         fail_at(place, "'%.80s' has no row at the start of trajectory '%.80s'", var->name,
                 r->id.data);
@@ -282,7 +284,7 @@ static void find_columns(Reader *r)
     const Table *table = r->table;
     Place place = table->header_place;
     bool of_dwells = table_column(table, "duration") == table->width - 1 &&
-                     (table_column(table, "var") < 0 || table->width == 4) &&
+                     table_column(table, "var") < 0 &&
                      number_parse(table->field[table->width - 1].text, &(double){0});
     if (table_column(table, "probability") >= 0 || of_dwells)
         fail_at(place, "this is a table of results; expected " TRAJECTORY_TABLE);

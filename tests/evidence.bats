@@ -124,6 +124,18 @@ decay() {
     done
 }
 
+@test "a rare hidden fault that explains the evidence is drawn" {
+    printf 'variable %s a b\n' G P C >m.ctbn
+    printf 'cim %b\n' 'G\na -> b 1e-5' 'P\na -> b 1e-4' 'P | G=b\na -> b 3' 'C\na -> b 1e-6' 'C | P=b\n. 10\n1 .' >>m.ctbn
+    printf 'initial %s\n' 'G 1-1e-4 1e-4' 'P 1 0' 'C 1 0' >>m.ctbn
+    for rows in 1,,C,b '0,0.5,C,a 0.5,1,C,b 0.2,,P,a'; do
+        read -ra rows <<<"$rows"
+        evidence "${rows[@]}"
+        ctbn-sample -n 20000 -T 2 --seed 1 --evidence e.csv m.ctbn | ctbn-posterior -t 0,0.7,2 --match 'G|C' --model m.ctbn |
+            agrees <(ctbn-expm -t 0,0.7,2 --match 'G|C' --evidence e.csv m.ctbn)
+    done
+}
+
 @test "weighted trajectories are the same on any threads, also when too long to hold" {
     evidence 1,,rain,yes 2,3,cloudy,no
     draw() { ctbn-sample -n 2 -T 8e5 --seed 1 --evidence e.csv "$@" "$MODELS/weather.ctbn"; }

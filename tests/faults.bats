@@ -53,6 +53,7 @@ writers() {
     refused 1 'trajectories.*ctbn-posterior' ctbn-expm <(ctbn-sample "$model")
     refused 1 'results' ctbn-posterior <(ctbn-expm "$model")
     refused 1 'results' ctbn-posterior <(ctbn-expm --dwell --joint "$model")
+    refused 1 'results' ctbn-posterior <(ctbn-expm --dwell "$model")
     refused 1 'is a matrix' ctbn-posterior <(ctbn-amalgamate "$model")
     refused 1 'is a model' ctbn-learn "$model"
     refused 1 'totals' ctbn-learn <(ctbn-sample --totals "$model")

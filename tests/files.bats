@@ -21,9 +21,9 @@ resave() {
 resave_long() {
     resave "$1"
     awk 'NR == 1 { $0 = toupper($0) } 1' "$1" >saved/upper-header
-    awk '{ print (NR > 1 ? "a note" : "comment") "," $0 }' "$1" >saved/extra-column
+    awk '{ print (NR > 1 ? $0 ",1" : $0 ",duration") }' "$1" >saved/extra-column
     awk -F, '{ for (i = NF; i; i--) printf "%s%s", $i, (i > 1 ? "," : "\n") }' "$1" >saved/reversed
-    awk '{ print (NR > 1 ? "\"" NR - 1 "\"\t" : "") $0 }' saved/tabs >saved/r-write-table
+    awk '{ print (NR > 1 ? "\"" 2 * NR "\"\t" : "") $0 }' saved/tabs >saved/r-write-table
 }
 
 # all_alike CLEAN COMMAND...: the command, given a file last, treats each of saved/ as the clean one.
@@ -84,6 +84,13 @@ all_alike() {
     all_alike plain.csv ctbn-expm -t 1 --initial state=1
 }
 
+@test "tables from --dense read back, whatever their names" {
+    for model in "$MODELS/drug.ctbn" "$DATA/exact/quoted-names.ctbn"; do
+        grep -v ^initial "$model" >m.ctbn
+        ctbn-amalgamate --dense m.ctbn | ctbn-expm -t 1 | pick ^1 | like <(ctbn-expm -t 1 --joint m.ctbn | pick ^1) 0 1e-10
+    done
+}
+
 @test "models and Matrix Market files" {
     ctbn-amalgamate "$MODELS/drug.ctbn" >m.mtx
     for clean in "$MODELS/drug.ctbn" m.mtx; do
@@ -102,6 +109,8 @@ all_alike() {
     printf '# heights\n1.5, -0.25\n3, 7.125\n' >saved/commas
     printf ',0\n0,1.5\n1,-0.25\n2,3\n3,7.125\n' >saved/pandas-series
     printf '"x"\n"1" 1.5\n"2" -0.25\n"3" 3\n"4" 7.125\n' >saved/r-write-table
+    printf '"x"\n"9" 1.5\n"4" -0.25\n"b" 3\n"7" 7.125\n' >saved/r-filtered
+    { echo 2024 heights && cat data.csv; } >saved/year
     sed -i 's/$/;/' saved/semicolons
     all_alike data.csv rsample --seed 1 -n 5 --kde
     rm saved/*
@@ -116,6 +125,9 @@ all_alike() {
     data ':1: the comma' '1,5\n2,25\n3\n'
     data ':2: the comma' 'weight\n1,234.5\n987.1\n'
     data 'names 2 columns' 'id,weight\n17,2.5\n18,3.5\n'
+    data 'names 2 columns' 'height,weight\n170.5,70\n180.5,\n'
+    data 'names 2 columns.*decimal points' 'Mass, kg\n71,5\n80\n'
+    data 'row names' 'x\n2 10.1\n5 10.2\n'
     data ":1: .*'NaN'" 'NaN\n1\n2\n'
     data ":2: .*'−1'" 'x\n−1\n2\n3\n'
     data ":2: .*'about'" 'x\nabout 1\n2\n3\n'

@@ -57,6 +57,12 @@ switched_ring() {
         pick event | is '12497500 inf'
 }
 
+@test "an event that is certain, however long it takes" {
+    passage=(-t inf --initial length=0 --first-passage)
+    queue 5000 1 2 | ctbn-expm "${passage[@]}" --event length=4999 | pick event | is '0 1'
+    refused 1 'beyond the range' ctbn-expm "${passage[@]}" --dwell --event length=1099 <(queue 1100 1 2)
+}
+
 @test "several closed classes on a large chain" {
     ring 12 | sed 's/^cim X0 |/& K=open|a|b/' >m.ctbn
     printf 'variable K open a b\ncim K\nopen -> a 0.1\nopen -> b 0.3\ninitial K 1 0 0\n' >>m.ctbn

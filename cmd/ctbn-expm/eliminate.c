@@ -89,7 +89,7 @@ void eliminate_solve(const Chain *chain, const double *start, double *limit, dou
     for (size_t i = 0; i < n; i++) {
         bool reached = r.exit[root[i]] == 0 && r.mass[root[i]] > 0;
         limit[c.state[i]] = reached ? (double)(r.mass[root[i]] * weight[i] / total[root[i]]) : 0;
-        dwell[c.state[i]] = reached ? 0 : (double)fminl(time[i], 1e308L);
+        dwell[c.state[i]] = reached ? 0 : (double)time[i];
         recurrent[c.state[i]] = reached;
     }
     free(work);

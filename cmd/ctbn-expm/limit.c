@@ -141,8 +141,19 @@ static bool settle_implicitly(Walk *w, const double *start, double tolerance, do
     return done;
 }
 
-static bool iterate(const Chain *chain, double tolerance, const double *start, double *limit,
-                    double *dwell)
+/* With one closed class, all ends there however slowly it gets there, so the search starts inside.
+ */
+static void enter_only_class(const Chain *chain, Classes classes, double *p)
+{
+    for (size_t i = 0; i < chain->n; i++) {
+        classes.of[i] = classes.of[i] == CLASS_FIRST ? CLASS_FIRST : CLASS_UNREACHED;
+        p[i] = classes.of[i] == CLASS_FIRST ? fmax(p[i], 1e-200) : 0;
+    }
+    vector_scale(p, 1 / vector_sum(p, chain->n), chain->n);
+}
+
+/* Replaces `start` by the limit, unless the dwell is what is wanted. */
+static bool iterate(const Chain *chain, double tolerance, double *start, double *dwell)
 {
     double product = operator_cost(chain->op), most = tolerance / CHAIN_ROUNDING / 8;
     double affordable = fmax(IMPLICIT_CYCLES * resolvent_cycle_cost(chain) / product, 1000);
@@ -153,6 +164,8 @@ static bool iterate(const Chain *chain, double tolerance, const double *start, d
               fmin(affordable, most),
               vector_new(chain->op),
               vector_new(chain->op)};
+    if (!dwell && w.classes.count == CLASS_FIRST + 1)
+        enter_only_class(chain, w.classes, start);
     bool done =
         settle(&w, start, tolerance, dwell) || settle_implicitly(&w, start, tolerance, dwell);
     if (!done && most > affordable) {
@@ -160,8 +173,8 @@ static bool iterate(const Chain *chain, double tolerance, const double *start, d
         w.max_steps = fmin(most, 100 * affordable);
         done = settle(&w, start, tolerance, dwell);
     }
-    for (size_t i = 0; done && limit && i < chain->n; i++)
-        limit[i] = w.classes.of[i] >= CLASS_FIRST ? fmax(w.x[i], 0) : 0;
+    for (size_t i = 0; done && !dwell && i < chain->n; i++)
+        start[i] = w.classes.of[i] >= CLASS_FIRST ? fmax(w.x[i], 0) : 0;
     walk_free(&w);
     return done;
 }
@@ -193,7 +206,7 @@ static bool eliminate(const Chain *chain, const double *start, double *limit, do
 
 bool limit_law(const Chain *chain, double tolerance, double *p)
 {
-    bool done = (chain->op->n > SMALL_CHAIN && iterate(chain, tolerance, p, p, NULL)) ||
+    bool done = (chain->op->n > SMALL_CHAIN && iterate(chain, tolerance, p, NULL)) ||
                 eliminate(chain, p, p, NULL, NULL);
     if (done)
         vector_scale(p, 1 / vector_sum(p, chain->n), chain->n);
@@ -218,7 +231,7 @@ static bool iterate_dwell(const Chain *chain, double tolerance, const double *st
     p[n] = 0; /* what is there from the start takes no time, and only hides the rest */
     double mass = vector_sum(p, n);
     vector_scale(p, mass > 0 ? 1 / mass : 0, n);
-    bool done = mass == 0 || iterate(&passing, tolerance, p, NULL, dwell);
+    bool done = mass == 0 || iterate(&passing, tolerance, p, dwell);
     for (size_t i = 0; i <= n; i++)
         dwell[i] = i < n && transient[i] ? mass * fmax(dwell[i], 0) : 0;
     vector_free(chain->op, p);

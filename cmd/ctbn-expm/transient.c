@@ -91,6 +91,8 @@ static bool solve_infinite(Job *job, double *out)
     double *dwell = vector_new(op), *recurrent = vector_new(op),
            *endless = NEW(double, job->view->size);
     bool done = limit_dwell(job->chain, job->tolerance, job->start, dwell, recurrent);
+    if (done && !isfinite(vector_sum(dwell, job->chain->n)))
+        fail("an expected time is finite, but beyond the range of a double (1e308)");
     view_project(job->view, dwell, out);
     view_project(job->view, recurrent, endless);
     for (size_t i = 0; i < job->view->size; i++)

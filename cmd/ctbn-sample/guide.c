@@ -1,4 +1,5 @@
-/* The observed variables move by the engine like any other, with two changes.
+/* The observed variables, and any that are tilted, each have a pilot. They move by the engine like
+ * any other, with two changes.
  *
  * Moves that would leave a leg's viable states are withheld, by a table without them. The weight
  * takes exp(-their rate * time).
@@ -12,11 +13,13 @@
 #include <math.h>
 
 #include "alloc.h"
+#include "tilt.h"
 
 typedef struct {
     int var;
     const Leg *leg; /* NULL after the last observation */
-    bool withholding;
+    bool tilted;
+    bool withholding; /* or tilted, which withholds a negative rate */
     double withheld_rate, since;
     bool near;         /* the deadline */
     double urged_from; /* or NaN */
@@ -44,13 +47,14 @@ Guide *guide_new(Walker *walker, Network *net)
                  .family = alloc_zeroed((size_t)model->count, sizeof *g->family)};
     for (int v = 0; v < model->count; v++) {
         const Rule *cim = &model->vars[v].cim;
-        g->pilot_of[v] = walker->plan->route->first[v] ? g->count : -1;
+        bool tilted = model->vars[v].moves != walker->plan->model->vars[v].moves;
+        g->pilot_of[v] = walker->plan->route->first[v] || tilted ? g->count : -1;
         for (int i = -1; g->pilot_of[v] >= 0 && i < cim->parents; i++) {
             int member = i < 0 ? v : cim->parent[i];
             PUSH(g->family[member].pilot, g->family[member].count, g->count);
         }
         if (g->pilot_of[v] >= 0)
-            PUSH(g->pilots, g->count, (Pilot){v});
+            PUSH(g->pilots, g->count, (Pilot){v, .tilted = tilted});
     }
     g->earliest = NEW(int, 2 * (size_t)g->count);
     for (int i = 2 * g->count - 1; i > 0; i--)
@@ -86,6 +90,9 @@ static void settle_withheld(Guide *g, Pilot *p, double now)
         p->withholding
             ? g->net->withheld[network_row(g->net, g->walker->state, p->var) - g->net->rows]
             : 0;
+    if (p->tilted)
+        p->withheld_rate +=
+            tilt_exit_gap(g->walker->plan->model, g->net->model, p->var, g->walker->state);
 }
 
 static void urge(Guide *g, Pilot *p, double now)
@@ -112,7 +119,7 @@ static void enter_leg(Guide *g, Pilot *p, const Leg *leg, double now)
     int table = leg ? leg->table : free_table;
     p->leg = leg;
     p->urged_from = NAN;
-    watch(g, p, table != free_table, leg && leg->near <= now);
+    watch(g, p, table != free_table || p->tilted, leg && leg->near <= now);
     if (g->net->nodes[p->var].table != table) {
         g->net->nodes[p->var].table = table;
         engine_set(g->walker->steered, p->var, g->walker->state[p->var]);
@@ -130,6 +137,9 @@ static void after_move(Guide *g, Stay stay)
         if (g->pilots[g->family[stay.var].pilot[i]].withholding)
             settle_withheld(g, &g->pilots[g->family[stay.var].pilot[i]], stay.until);
     Pilot *p = g->pilot_of[stay.var] < 0 ? NULL : &g->pilots[g->pilot_of[stay.var]];
+    if (p && p->tilted)
+        weigh(g, tilt_move_ratio(g->walker->plan->model, g->net->model, p->var, g->walker->state,
+                                 stay.state));
     if (!p || !p->near)
         return;
     if (!isnan(p->urged_from)) {
@@ -209,7 +219,7 @@ bool guide_run(Guide *g)
     g->factor = 1;
     for (Pilot *p = g->pilots; p < g->pilots + g->count; p++) {
         w->missed = route->first[p->var];
-        if (!w->missed->viable[w->state[p->var]])
+        if (w->missed && !w->missed->viable[w->state[p->var]])
             return false;
         p->withheld_rate = 0;
         enter_leg(g, p, w->missed, 0);
@@ -222,6 +232,8 @@ bool guide_run(Guide *g)
             return false;
         enter_leg(g, p, leg->next, leg->seen->time);
     }
+    for (Pilot *p = g->pilots; p < g->pilots + g->count; p++)
+        settle_withheld(g, p, w->steered->time);
     w->logweight += log(g->factor);
     return isfinite(w->logweight);
 }

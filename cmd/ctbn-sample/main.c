@@ -4,6 +4,7 @@
 #include "alloc.h"
 #include "condition.h"
 #include "run.h"
+#include "tilt.h"
 
 enum { DEFAULT_BURN_IN = 100 };
 
@@ -35,7 +36,7 @@ static void add_evidence(Plan *plan, const char *path, bool rejection)
     Route *route = route_plan(plan->model, &evidence);
     plan->route = route;
     if (!rejection)
-        plan->steered = network_build(plan->model, route);
+        plan->steered = network_build(tilt_model(plan->model, route), route);
 }
 
 int main(int argc, char **argv)

@@ -65,20 +65,20 @@ const Stay *walker_advance(Walker *w, Engine *engine, double until)
     return first;
 }
 
-/* Draws from the initial law, within `viable` if given. Returns the probability of that set. */
-static double draw_start(Walker *w, int v, StateSet viable)
+/* Draws from an initial law, within `viable` if given. Returns the probability of that set. */
+static double draw_start(Walker *w, const Model *model, int v, StateSet viable)
 {
-    const Variable *var = &w->plan->model->vars[v];
+    const Variable *var = &model->vars[v];
     int size = var->states.count;
     double u = random_uniform(&w->random), mass = viable ? 0 : 1;
     w->state[v] = (int)(u * size);
     if (!var->start && !viable)
         return 1;
     for (int s = 0; viable && s < size; s++)
-        mass += viable[s] * model_start(w->plan->model, v, w->state, s);
+        mass += viable[s] * model_start(model, v, w->state, s);
     u *= mass;
     for (int s = 0; s < size && u >= 0; s++) {
-        double p = viable && !viable[s] ? 0 : model_start(w->plan->model, v, w->state, s);
+        double p = viable && !viable[s] ? 0 : model_start(model, v, w->state, s);
         w->state[v] = p > 0 ? s : w->state[v];
         u -= p;
     }
@@ -99,15 +99,20 @@ static bool start(Walker *w)
 {
     const Plan *plan = w->plan;
     bool burning = plan->burn_in || plan->burn_in_time > 0;
+    bool steered = plan->route && plan->steered && !burning;
+    const Model *model = steered ? plan->steered->model : plan->model;
     w->logweight = 0;
     for (int i = 0; i < plan->model->count; i++) {
         int v = plan->start_order[i];
-        w->missed = plan->route && plan->steered && !burning ? plan->route->first[v] : NULL;
-        double mass = draw_start(w, v, w->missed ? w->missed->viable : NULL);
-        if (mass == 0)
+        w->missed = steered ? plan->route->first[v] : NULL;
+        double weight = draw_start(w, model, v, w->missed ? w->missed->viable : NULL);
+        if (weight == 0)
             return false;
-        if (w->missed)
-            w->logweight += log(mass);
+        if (model->vars[v].start != plan->model->vars[v].start)
+            weight *= model_start(plan->model, v, w->state, w->state[v]) /
+                      model_start(model, v, w->state, w->state[v]);
+        if (weight != 1)
+            w->logweight += log(weight);
     }
     if (burning)
         burn_in(w);
@@ -150,6 +155,12 @@ static bool attempt(Walker *w, const double *logweight)
     engine_start(engine);
     if (plan->steered ? !guide_run(w->guide) : plan->route && !agrees(w))
         return false;
+    if (engine != w->plain &&
+        engine->time < plan->horizon) { /* past the evidence, all runs freely */
+        engine_start(w->plain);
+        w->plain->time = engine->time;
+        engine = w->plain;
+    }
     while (engine->time < plan->horizon)
         walker_advance(w, engine, plan->horizon);
     for (int v = 0; v < plan->model->count; v++)
@@ -170,7 +181,8 @@ static void find_agreement(Walker *w)
             w->random = before;
             return;
         }
-        furthest = MAX(furthest, w->missed);
+        if (w->missed && w->missed > furthest)
+            furthest = w->missed;
         if (attempts >= MIN_ATTEMPTS && w->events - events + overhead * (double)attempts > MAX_WORK)
             fail_at((Place){plan->route->file, furthest->seen->line},
                     "none of %.0f draws got past this row: the evidence is impossible, or "
