@@ -7,53 +7,45 @@
 #include "alloc.h"
 #include "number.h"
 
-enum { CHUNK_BYTES = 1 << 17, MAX_FIELDS = 1 << 24 };
+enum { CHUNK_BYTES = 1 << 19, MAX_FIELDS = 1 << 24 };
 
 typedef struct {
     char *cursor; /* fields are written over the part of the text that libcsv has passed */
     Field *field, *row_start;
     RowEnd *row;
     long line; /* lines finished so far */
-    bool careful, after_return;
-    bool ends_field[256];
+    char separator;
+    bool in_place, after_return;
 } Splitter;
 
-static inline void keep_field(Splitter *s, size_t length, size_t step)
+/* Without quotes or blanks to strip, a field is already in place. */
+static void take_field(void *data, size_t length, void *splitter)
 {
+    (void)data;
+    Splitter *s = splitter;
     char *text = s->cursor;
     *s->field++ = (Field){text, length};
-    s->cursor += step;
+    s->cursor += length + 1;
     text[length] = 0;
 }
 
-/* Without quotes a field is already in place, unless libcsv has trimmed blanks from it. */
-static void take_field(void *data, size_t length, void *splitter)
+static void move_field(void *data, size_t length, void *splitter)
 {
     Splitter *s = splitter;
-    size_t raw = length;
-    while (!s->ends_field[(unsigned char)s->cursor[raw]])
-        raw++;
-    for (size_t i = 0; raw > length && i < length; i++)
-        s->cursor[i] = ((const char *)data)[i];
-    keep_field(s, length, raw + 1);
-}
-
-/* For chunks with quotes, where a field may span lines, and for runs of spaces. */
-static void take_field_carefully(void *data, size_t length, void *splitter)
-{
-    Splitter *s = splitter;
+    char *text = s->cursor;
+    long lines = 0;
     for (size_t i = 0; i < length; i++)
-        s->line += (s->cursor[i] = ((const char *)data)[i]) == '\n';
-    if (length || !s->ends_field[' '])
-        keep_field(s, length, length + 1);
+        lines += (text[i] = ((const char *)data)[i]) == '\n';
+    s->line += lines;
+    if (length || s->separator != ' ')
+        take_field(data, length, splitter);
 }
 
 static void end_row(int terminator, void *splitter)
 {
     Splitter *s = splitter;
     bool blank = s->field == s->row_start;
-    while (blank && !s->careful && !s->ends_field[(unsigned char)*s->cursor++])
-        continue;
+    s->cursor += blank && s->in_place;
     if (!(blank && terminator == '\n' && s->after_return))
         *s->row++ = (RowEnd){s->field, ++s->line};
     s->after_return = terminator == '\r';
@@ -112,13 +104,13 @@ static void convert_numbers(Chunk *chunk)
     }
 }
 
-static const char *parse(Splitter *s, const Text *text, char separator, bool strict)
+static const char *parse(Splitter *s, const Text *text, bool strict)
 {
     struct csv_parser csv;
     csv_init(&csv, CSV_REPALL_NL | CSV_STRICT_FINI | (strict ? CSV_STRICT : 0));
-    csv_set_delim(&csv, (unsigned char)separator);
-    csv_set_blk_size(&csv, text->length + 1);
-    void (*take)(void *, size_t, void *) = s->careful ? take_field_carefully : take_field;
+    csv_set_delim(&csv, (unsigned char)s->separator);
+    csv_set_blk_size(&csv, text->length / 64 + 128);
+    void (*take)(void *, size_t, void *) = s->in_place ? take_field : move_field;
     size_t length = strlen(text->data);
     const char *fault = NULL;
     if (csv_parse(&csv, text->data, length, take, end_row, s) != length)
@@ -135,13 +127,14 @@ static const char *parse(Splitter *s, const Text *text, char separator, bool str
 
 void chunk_split(Chunk *chunk, char separator, bool strict, int number_column)
 {
-    Splitter s = {chunk->text.data, .careful = chunk->quoted || separator == ' ',
-                  .ends_field = {[0] = true, ['\n'] = true, ['\r'] = true}};
-    s.ends_field[(unsigned char)separator] = true;
+    const Text *text = &chunk->text;
+    bool padded = memchr(text->data, ' ', text->length) ||
+                  (separator != '\t' && memchr(text->data, '\t', text->length));
+    Splitter s = {text->data, .separator = separator, .in_place = !chunk->quoted && !padded};
     bool fits = make_room(chunk, separator);
     s.field = s.row_start = chunk->fields;
     s.row = chunk->rows;
-    chunk->fault = fits ? parse(&s, &chunk->text, separator, strict)
+    chunk->fault = fits ? parse(&s, &chunk->text, strict)
                         : "a row is past the limit of 2^24 fields, or a quote is not closed";
     chunk->rows_end = s.row;
     chunk->lines = s.row > chunk->rows ? s.row[-1].line : 0;

@@ -8,7 +8,7 @@
 #include "alloc.h"
 #include "pattern.h"
 
-enum { READ_SIZE = 1 << 17 };
+enum { READ_SIZE = 1 << 19 };
 
 static void fill(Input *input)
 {

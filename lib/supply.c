@@ -5,7 +5,7 @@
 
 #include "alloc.h"
 
-enum { RING = 16, MAX_HELPERS = 3, LONG_INPUT = 4 };
+enum { RING = 8, MAX_HELPERS = 3, LONG_INPUT = 2 };
 
 struct Supply {
     Input *input;

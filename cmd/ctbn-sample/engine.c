@@ -1,8 +1,10 @@
 #include "engine.h"
 
+#include <math.h>
+
 #include "alloc.h"
 
-enum { FAN = 8 };
+enum { FAN = 8, IN_CACHE = 2000 };
 
 Engine *engine_new(const Network *net, Random *random, int *state)
 {
@@ -47,20 +49,24 @@ void engine_start(Engine *e)
         update_leaf(e, e->net, leaf);
 }
 
-/* One uniform picks a slot, then a side of its cut, and what is left of it gives the height. */
+/* One uniform picks a slot, then a side of its cut, and its distance from the cut gives the height.
+ */
 VECTORISED static void propose(Engine *e)
 {
     const Network *net = e->net;
+    const Slot *slots = net->slots;
     double count = net->pooled;
     random_fill_uniform(e->random, e->height, ENGINE_PROPOSALS);
     random_fill_exponential(e->random, e->wait, ENGINE_PROPOSALS);
     for (int i = 0; i < ENGINE_PROPOSALS; i++) {
         double x = e->height[i] * count;
-        const Slot *slot = &net->slots[(int)x];
-        x -= (int)x;
-        int side = x >= slot->cut;
+        const Slot *slot = &slots[(int)x];
+        x -= floor(x);
+        size_t side = x >= slot->cut;
         e->var[i] = slot->var[side];
-        e->height[i] = (x - side * slot->cut) * slot->scale[side];
+        e->height[i] = fabs(x - slot->cut) * slot->scale[side];
+    }
+    for (int i = 0; net->pooled > IN_CACHE && i < ENGINE_PROPOSALS; i++) {
         __builtin_prefetch(&net->nodes[e->var[i]]);
         __builtin_prefetch(&e->state[e->var[i]]);
     }

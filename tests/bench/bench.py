@@ -187,7 +187,7 @@ def exact():
         most=2,
     )
     Path("many.mk").write_text(
-        f"all: $(shell seq 1000)\n%:\n\t@ctbn-expm -t $@ {DRUG}\nmany.mk: ;\n"
+        f"all: $(shell seq -f %g.run 1000)\n%.run:\n\t@ctbn-expm -t $* {DRUG}\n"
     )
     serial, parallel = (cost(f"MAKEFLAGS= make -j{jobs} -f many.mk").wall for jobs in (1, 4))
     show("1,000 small runs, make -j4 over make -j1", parallel / serial, "x", most=1)
