@@ -91,23 +91,23 @@ static inline double product_error(double a, double b)
  * false for other numbers. */
 static inline bool round_ordinary(Decimal *d, double x)
 {
-    double size = fabs(x), scale = 1, exponent = 14;
-    size = size >= 1e-8 && size < 1e14 ? size : 0;
-#pragma GCC unroll 5
-    for (int i = 0; i < 5; i++) {
-        double factor = (double[]){1e16, 1e8, 1e4, 1e2, 1e1}[i];
-        bool fits = size * (scale * factor) < 1e15;
-        scale *= fits ? factor : 1;
-        exponent -= fits ? 16 >> i : 0;
-    }
+    double size = fabs(x) >= 1e-8 && fabs(x) < 1e14 ? fabs(x) : 1;
+    uint64_t bits;
+    memcpy(&bits, &size, 8);
+    /* 14 - floor(log10) of the next power of two, which is the power wanted or one less. */
+    uint64_t k = ((15 << 18) - 1 + 1022 * 78913 - (bits >> 52) * 78913) >> 18;
+    double scale = ((k & 1 ? 1e1 : 1) * (k & 2 ? 1e2 : 1)) *
+                   ((k & 4 ? 1e4 : 1) * (k & 8 ? 1e8 : 1)) * (k & 16 ? 1e16 : 1);
+    bool more = size * scale < 1e14;
+    scale *= more ? 10 : 1;
     double product = size * scale, error = product_error(size, scale), digits = rint(product);
     double off = product - digits;
     digits += ((off == 0.5) & (error > 0)) ? 1 : ((off == -0.5) & (error < 0)) ? -1 : 0;
-    double top = floor(digits / 1e6), first = floor(top * 1e-8);
+    double top = floor((digits + 0.5) * 1e-6), first = floor(top * 1e-8);
     *d = (Decimal){{whole_number(first), whole_number(top - 1e8 * first),
                     whole_number(100 * (digits - 1e6 * top))},
-                   (int64_t)whole_number(exponent + 32) - 32};
-    return (digits >= 1e14) & (digits < 1e15);
+                   14 - (int64_t)k - more};
+    return (size == fabs(x)) & (digits >= 1e14) & (digits < 1e15);
 }
 
 VECTORISED static void round_all(Decimal *restrict d, const double *restrict x, size_t count)

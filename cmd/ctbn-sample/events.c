@@ -60,8 +60,12 @@ static void write_some(EventWriter *w, const Stay *stays, size_t count)
     char *p = text_reserve(out, count * (s.longest + 192));
     double zone = 0, times[ROWS_AT_ONCE];
     Decimal decimals[ROWS_AT_ONCE + 1];
-    for (size_t i = 0; i < count; i++)
+    const size_t *starts[ROWS_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
         times[i] = stays[i].until;
+        starts[i] = s.start + s.first_state[stays[i].var] + stays[i].state;
+        __builtin_prefetch(s.text.data + *starts[i]);
+    }
     number_round(decimals, times, count);
     for (const Stay *stay = stays; stay < stays + count; stay++) {
         p = copy(p, w->prefix, w->prefix_length);
@@ -69,7 +73,7 @@ static void write_some(EventWriter *w, const Stay *stays, size_t count)
             zone = next_exact_zone(w, stay->until);
         p = stay->until < zone ? number_put(p, &decimals[stay - stays], 15)
                                : number_write_exact(p, stay->until);
-        const size_t *start = s.start + s.first_state[stay->var] + stay->state;
+        const size_t *start = starts[stay - stays];
         p = copy(p, s.text.data + start[0], start[1] - start[0]);
         p = copy(p, w->ending, w->ending_length);
     }
