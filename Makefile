@@ -72,9 +72,8 @@ demo:
 test: $(UNITS)
 	BUILD='$(abspath $(BUILD))' bats tests
 
-# What lives until exit is not freed, so leaks are not reported.
 test-sanitized:
-	SANITIZED=1 ASAN_OPTIONS=detect_leaks=0:exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99 \
+	SANITIZED=1 ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99 \
 	    $(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
 
 $(PEERS)/bin/python:
