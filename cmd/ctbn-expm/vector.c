@@ -11,11 +11,20 @@ typedef enum { SUM, DOT, NORM, DISTANCE } Reduction;
 VECTORISED static double reduce_block(Reduction kind, const double *x, const double *y, size_t n)
 {
     double sum = 0;
+    if (kind == SUM) {
 #pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < n; i++)
-        sum += kind == SUM   ? x[i]
-               : kind == DOT ? x[i] * y[i]
-                             : fabs(kind == NORM ? x[i] : x[i] - y[i]);
+        for (size_t i = 0; i < n; i++)
+            sum += x[i];
+    } else if (kind == DOT) {
+#pragma omp simd reduction(+ : sum)
+        for (size_t i = 0; i < n; i++)
+            sum += x[i] * y[i];
+    } else {
+        double other = kind == DISTANCE;
+#pragma omp simd reduction(+ : sum)
+        for (size_t i = 0; i < n; i++)
+            sum += fabs(x[i] - y[i] * other);
+    }
     return sum;
 }
 
