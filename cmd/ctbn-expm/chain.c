@@ -1,6 +1,7 @@
 #include "chain.h"
 
 #include <float.h>
+#include <math.h>
 
 #include "alloc.h"
 #include "team.h"
@@ -33,11 +34,11 @@ VECTORISED static double finish_tile(const Chain *chain, Range range, double fac
         }
     }
     for (size_t i = range.from; i < range.to; i++) {
-        double value = (y[i] * scale + (rate - exit[i]) * scale * x[i]);
-        y[i] = __builtin_fabs(value) < DBL_MIN ? 0 : value;
-        if (sum)
-            sum[i] += y[i];
+        double value = y[i] * scale + (rate - exit[i]) * scale * x[i];
+        y[i] = fabs(value) < DBL_MIN ? 0 : value;
     }
+    for (size_t i = range.from; sum && i < range.to; i++)
+        sum[i] += y[i];
     return lost * scale;
 }
 
