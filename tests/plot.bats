@@ -3,7 +3,7 @@ load common
 # shows TEXT...: the SVG on standard input has each as a label.
 shows() {
     ctbn-plot -o picture.svg "${FILES[@]}"
-    for text; do grep -qF -- ">$text<" picture.svg || fail "no label '$text'"; done
+    for text; do grep -qF -- ">$text<" <(sed 's/> */>/g' picture.svg) || fail "no label '$text'"; done
 }
 
 @test "each kind of table, with its axes and legend" {
@@ -13,8 +13,8 @@ shows() {
     ctbn-expm --joint "$model" | shows state 'cloudy, rain at time 5000' 'yes, no'
     ctbn-sample -n 2 -T 9 --seed 1 "$model" | shows time state rain 'sample 1'
     printf 'time,A\n0,u\n1,d\n' | shows A d
-    ctbn-sample --seed 1 "$model" | ctbn-learn --stats | shows moves
-    ctbn-expm --loglik --evidence "$DATA"/evidence/jump.{evidence.csv,ctbn} | shows log-likelihood
+    ctbn-sample --seed 1 "$model" | ctbn-learn --stats | shows moves 'no>yes rain=no' 2000
+    ctbn-expm --loglik --evidence "$DATA"/evidence/jump.{evidence.csv,ctbn} | shows log-likelihood -2.5
     rsample --density 'exp(-x^2)' --curves -3:3:0.1 | shows x density 'target q' 'envelope M g'
     rsample --density 'exp(-x^2)' --proposal normal:0,2 --trace -n 50 | shows accepted rejected
     rsample --density 'exp(-x^2)' | shows x density

@@ -84,7 +84,7 @@ function add_law(title, name, time, height, error,    p, s) {
         first_time = first_time == "" || time + 0 < first_time ? time + 0 : first_time
         last_time = time + 0 > last_time ? time + 0 : last_time
     }
-    add("law-" p "-" s "-" tables, time " " height " " (error ~ NUMBER ? error : 0))
+    add("law-" p "-" s "-" tables, (time == "" ? 0 : time) " " height " " (error ~ NUMBER ? error : 0))
 }
 
 function read_result(    i, title, name) {

@@ -1,12 +1,10 @@
 # One variable's trajectories as steps, each shifted a little so that none hides another.
 set title Title[p] offset 0, -0.5
 set xlabel (p == Panels ? 'time' : '')
-set ylabel 'state'
+set ylabel 'state' offset -1, 0
 set autoscale xfix
 set yrange [0.6:States[p] + 0.4]
-Widest = 0
-do for [i = 1:Panels] { Widest = Longest[i] > Widest ? Longest[i] : Widest }
-set lmargin Widest + 8
+set lmargin Widest + 10
 unset ytics
 set ytics nomirror scale 0 ()
 rank(s) = Rank[Before[p] + int(s)]

@@ -5,7 +5,10 @@ Text = Format eq 'text'
 Columns = Text || Kind eq 'paths' || Panels < 4 ? 1 : 2
 Rows = (Panels + Columns - 1) / Columns
 Width = Columns == 1 ? 800 : 1300
-Height = Rows == 1 ? 450 : Rows * (Kind eq 'paths' ? 190 : 270)
+Widest = 0
+do for [i = 1:Panels * (Kind eq 'bars' || Kind eq 'paths')] { Widest = Longest[i] > Widest ? Longest[i] : Widest }
+# Bars leave room for slanted names.
+Height = Rows * ((Rows == 1 ? 450 : Kind eq 'paths' ? 190 : 270) + (Kind eq 'bars' ? 7 * (Widest < 40 ? Widest : 40) : 0))
 if (Text) { set terminal dumb noenhanced size 79, (Rows == 1 ? 24 : 16 * Rows); set tics scale 0 }
 if (Format eq 'svg') { set terminal svg noenhanced size Width, Height font 'sans,13' background 'white' }
 if (Format eq 'png') { set terminal pngcairo noenhanced size Width, Height font 'sans,11' }
