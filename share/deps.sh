@@ -7,7 +7,7 @@ set -eu
 # The ssh server is for one test, which is skipped without it: installing it starts a service.
 build='gcc libc6-dev make libcsv-dev libpcre2-dev libopenblas-dev librandom123-dev'
 run='gnuplot-nox'
-tests='bats bats-assert bats-support parallel graphviz man-db time'
+tests='bats bats-assert bats-support parallel graphviz man-db time locales'
 ci='openssh-server openssh-client rsync clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck mandoc git'
 
 check() {

@@ -47,12 +47,14 @@ pick() {
 }
 
 # agrees FILE: each estimate on standard input is within 4.5 standard errors of the exact table.
-# A state too rare to be sampled has no error to go by, and must have a probability under 2e-4.
 agrees() {
-    awk -F, 'NR == FNR { exact[FNR] = $NF; rows = FNR; next }
-        FNR > 1 && ($(NF - 1) - exact[FNR])^2 > ($NF > 0 ? 4.5 * $NF + 1e-9 : 2e-4)^2 {
-            print "exact " exact[FNR] " but sampled " $0; bad = 1 }
-        END { exit bad || FNR != rows || rows < 2 || NR == FNR }' "$1" -
+    awk -F, -f "$ROOT/tests/agrees.awk" "$1" -
+}
+
+# count PATTERN: how many lines match. Unlike grep -c it succeeds on none, so a pipeline that ends
+# in it fails only if an earlier command does; and it fails on empty input.
+count() {
+    awk -v pattern="$1" '$0 ~ pattern { found++ } END { print found + 0; exit !NR }'
 }
 
 # refused STATUS PATTERN COMMAND...: one line on standard error, and no result.

@@ -40,7 +40,7 @@ decay() {
     printf 'variable k a b\ncim k\na -> b 2\nvariable x u d\ncim x | k=a|b\n. 50\n50 .\n' >m.ctbn
     awk 'BEGIN { print "time,var,state"; for (t = 1; t <= 3000; t++) print t ",x,u" }' >e.csv
     ctbn-expm -v --loglik --evidence e.csv m.ctbn 2>notes | pick ^0 | is -2079.44154167984 1e-13
-    run ! grep 'wide numbers' notes
+    count 'wide numbers' <notes | is 0
 }
 
 @test "very unlikely evidence on a large chain keeps the tolerance" {
@@ -77,9 +77,9 @@ decay() {
 @test "subjects are independent, and rows come in any order" {
     decay
     printf 'IdSample,time,var,state\nb,3,x,up\n"a, 1",1,x,up|dead\nb,1,x,up\n' >e.csv
-    run ctbn-expm --loglik --evidence e.csv m.ctbn
+    run -0 ctbn-expm --loglik --evidence e.csv m.ctbn
     like <(printf 'IdSample,loglik\nb,-3\n"a, 1",0\n') 1e-12 1e-14 <<<"$output"
-    run ctbn-expm -t 3 --evidence e.csv m.ctbn
+    run -0 ctbn-expm -t 3 --evidence e.csv m.ctbn
     assert_line --index 0 IdSample,time,var,state,probability
     assert_line b,3,x,up,1
 }

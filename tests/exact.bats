@@ -43,7 +43,7 @@ BOTH_DOWN=(--event 'A=down B=down')
 }
 
 @test "--var, --match, --joint and --initial" {
-    run ctbn-expm -t 0 --joint --var 6 --match '^upt' --initial 'pain=no uptake=no|yes' "$MODELS/drug.ctbn"
+    run -0 ctbn-expm -t 0 --joint --var 6 --match '^upt' --initial 'pain=no uptake=no|yes' "$MODELS/drug.ctbn"
     assert_output $'time,uptake,pain,probability\n0,no,no,0.5\n0,yes,no,0.5\n0,no,yes,0\n0,yes,yes,0'
     refused 2 "no variable 'snow'" ctbn-expm --var snow "$MODELS/weather.ctbn"
     refused 2 'no variable matches' ctbn-expm --match z "$MODELS/weather.ctbn"

@@ -65,7 +65,7 @@ END
 
 @test "convergence" {
     example convergence
-    awk -F, 'NR > 1 && ($2 > 2 * $3 || $2 < $3 / 2) { exit 1 } END { exit NR != 9 }' errors.csv
+    awk -F, 'NR > 1 { print log($2 / $3) / log(2) }' errors.csv | is '0 0 0 0 0 0 0 0' 0 1
 }
 
 @test "hidden" {
@@ -78,6 +78,7 @@ END
     (example shards SHARDS=4 EACH=100 && like <(one_run) <result.csv)
     flaky_sampler 99
     run ! example shards SHARDS=4 EACH=100 SAMPLE="$PWD/flaky"
+    grep -x local tries
     [ ! -e share/examples/shards/out/result.csv ]
     [ ! -e share/examples/shards/out/totals.csv ]
 }

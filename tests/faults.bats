@@ -17,9 +17,10 @@ writers() {
         assert_output --regexp "^$tool [0-9.]+$"
         run -0 "$tool" -h
         assert_output --regexp "^usage: $tool .*example: "
+        grep -oE '^  (-., |    )--[a-z-]+' <<<"$output" | grep -oE -- '--.*' >options
         while read -r option; do
             grep -qE -- "Fl ${option#-}( |$)" "$ROOT/man/$tool.1" "$ROOT/man/ctbn.7" || fail "$tool $option is not in the manual"
-        done < <(grep -oE '^  (-., |    )--[a-z-]+' <<<"$output" | grep -oE -- '--.*')
+        done <options
         refused 2 "^$tool: bad option --nonsense" "$tool" --nonsense
     done
 }
@@ -62,17 +63,20 @@ writers() {
 }
 
 @test "a full disk is a failure" {
+    writers >commands
+    printf '%s\n' 'ctbn-dot m.ctbn' 'ctbn-learn t.csv' 'ctbn-plot t.csv' 'rsample -h' >>commands
     while read -ra command; do
-        run -1 bash -c '"$@" >/dev/full' - "${command[@]}"
+        run -1 bash -c '"$@" >/dev/full' - "${command[@]}" </dev/null
         assert_output --partial 'No space left'
-    done < <(writers && printf '%s\n' 'ctbn-dot m.ctbn' 'ctbn-learn t.csv' 'ctbn-plot t.csv' 'rsample -h')
+    done <commands
 }
 
 @test "a closed pipe ends a tool quietly, even where the signal is ignored" {
+    writers >commands
     while read -ra command; do
-        run bash -c 'trap "" PIPE; "$@" | head -c 1 >/dev/null' - "${command[@]}"
+        run -141 bash -o pipefail -c 'trap "" PIPE; "$@" | head -c 1 >/dev/null' - "${command[@]}" </dev/null
         assert_output ''
-    done < <(writers)
+    done <commands
 }
 
 @test "input past a limit is refused within a small address space" {
@@ -93,8 +97,14 @@ writers() {
     refused 1 'out of memory' limited 60000 ctbn-sample m.ctbn
 }
 
-@test "the locale changes nothing, and -v speaks only on standard error" {
-    ctbn-sample -T 9 --seed 4 "$MODELS/weather.ctbn" >plain
-    LC_ALL=de_DE.UTF-8 ctbn-sample -v -T 9 --seed 4 "$MODELS/weather.ctbn" 2>notes | cmp - plain
+@test "a locale with a decimal comma changes nothing, and -v speaks only on standard error" {
+    localedef -i de_DE -f UTF-8 ./de_DE.UTF-8
+    german() { env LOCPATH="$PWD" LC_ALL=de_DE.UTF-8 "$@"; }
+    assert_equal "$(german printf %.1f 2)" 2,0
+    ctbn-sample -T 9.5 --seed 4 "$MODELS/weather.ctbn" >plain
+    german ctbn-sample -v -T 9.5 --seed 4 "$MODELS/weather.ctbn" 2>notes | cmp - plain
     grep 'seed 4' notes
+    for tool in ctbn-posterior ctbn-learn ctbn-plot; do
+        german "$tool" plain | cmp - <("$tool" plain)
+    done
 }

@@ -8,7 +8,7 @@ recovers() {
 @test "statistics and rates worked out by hand" {
     printf 'time,A,B\n0,u,x\n2,d,x\n3,d,y\n7,u,y\n8,u,y\n' >t.csv
     printf 'variable A u d\nvariable B x y z\ncim A | B=x|y|z\ncim B\n' >graph.ctbn
-    run ctbn-learn --structure graph.ctbn --stats t.csv
+    run -0 ctbn-learn --structure graph.ctbn --stats t.csv
     assert_line --index 0 var,given,from,to,count,duration
     assert_line A,B=x,u,d,1,2
     assert_line A,B=x,d,u,0,1
@@ -43,7 +43,7 @@ recovers() {
     printf 'cim %s\n. 1\n1 .\n' A B C >>m.ctbn
     printf 'cim C | %s\n. 4\n4 .\n' 'A=0 B=0' 'A=1 B=1' >>m.ctbn
     recovers m.ctbn -T 3000
-    assert_equal "$(ctbn-sample -T 3000 m.ctbn | ctbn-learn --max-parents 0 | grep -c '|')" 0
+    ctbn-sample -T 3000 --seed 1 m.ctbn | ctbn-learn --max-parents 0 | count '[|]' | is 0
 }
 
 @test "a small rate survives, and rescaling time only rescales the rates" {

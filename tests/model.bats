@@ -16,7 +16,7 @@ bad() {
 }
 
 @test "Matrix Market output declares its entries and keeps rates exact" {
-    run ctbn-amalgamate <<<$'variable A u d\ncim A\nu -> d 1/3'
+    run -0 ctbn-amalgamate <<<$'variable A u d\ncim A\nu -> d 1/3'
     assert_line --index 0 '%%MatrixMarket matrix coordinate real general'
     assert_output --partial $'2 2 3\n1 1 -0.33333333333333331\n1 2 0.33333333333333331\n2 2 0'
 }
@@ -30,9 +30,9 @@ bad() {
 
 @test "--clamp gives the conditional matrix, and --keep the ancestors" {
     assert_equal "$(dense --clamp rain=yes "$MODELS/weather.ctbn")" '-100,100;0.5,-0.5'
-    run ctbn-amalgamate --keep uptake --keep barometer "$MODELS/drug.ctbn"
+    run -0 ctbn-amalgamate --keep uptake --keep barometer "$MODELS/drug.ctbn"
     assert_line '6 6 21'
-    run ctbn-amalgamate --keep concentration --clamp stomach=full "$MODELS/drug.ctbn"
+    run -0 ctbn-amalgamate --keep concentration --clamp stomach=full "$MODELS/drug.ctbn"
     assert_line --regexp '^6 6 '
     refused 2 'one state' ctbn-amalgamate --clamp 'rain=no|yes' "$MODELS/weather.ctbn"
 }
@@ -80,7 +80,7 @@ bad() {
 }
 
 @test "ctbn-dot writes each arc, and Graphviz reads odd names" {
-    run ctbn-dot "$MODELS/weather.ctbn"
+    run -0 ctbn-dot "$MODELS/weather.ctbn"
     assert_line '"rain" -> "cloudy";'
     assert_line '"cloudy" -> "rain";'
     printf '%s\n' 'variable "a""\n&lt;\" u' 'cim "a""\n&lt;\"' | ctbn-dot | dot -Tsvg | grep -F '>a&quot;\n&amp;lt;\<'
@@ -90,6 +90,6 @@ bad() {
     ctbn-random -n 30 --states 3 --max-parents 3 --rates 2:4 --seed 1 >m.ctbn
     ctbn-random -n 30 --states 3 --max-parents 3 --rates 2:4 --seed 1 | cmp - m.ctbn
     assert_equal "$(grep -c '^variable X[0-9]* s0 s1 s2$' m.ctbn) $(grep -c ^initial m.ctbn)" '30 30'
-    awk '$2 == "->" && ($4 < 2 || $4 > 4) { exit 1 }' m.ctbn
+    awk '$2 == "->" { rates++; good += $4 ~ /^[23][.]/ } END { exit !rates || good != rates }' m.ctbn
     assert_equal "$(ctbn-dot m.ctbn | awk '/->/ { print $3 }' | uniq -c | sort -n | awk 'END { print $1 }')" 3
 }

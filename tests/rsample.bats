@@ -6,6 +6,7 @@ KDE=(--kde "$DEMO/demo-data.txt" --bw-factor 0.48)
 # has_quantiles LIST: the share of draws under each is its level, within 4.5 standard errors.
 has_quantiles() {
     awk -v list="$1" 'BEGIN { split(list, q, ","); n = split(".001 .01 .05 .1 .25 .5 .75 .9 .95 .99 .999", p) }
+        !/^-?[0-9]/ { print "not a number: " $0; bad = 1 }
         { for (i = n; i && $1 + 0 <= q[i] + 0; i--) under[i]++ }
         END { for (i = 1; i <= n; i++) if ((under[i] / NR - p[i])^2 > 4.5^2 * p[i] * (1 - p[i]) / NR) {
             print "level " p[i] " has " under[i] / NR; bad = 1 }
@@ -70,7 +71,7 @@ moments() {
 @test "a trace has every proposal, and its accepted ones are the draws" {
     for proposal in auto normal:0,1.1; do
         rsample "${KDE[@]}" --proposal "$proposal" --proposals 3000 --trace --seed 2 >trace.csv
-        awk -F, 'NR > 1 && ($2 > $4 || $3 > $4 || ($2 < $3) != $5) { exit 1 } END { exit NR != 3001 }' trace.csv
+        awk -F, 'NR > 1 && !/n/ && $2 <= $4 && $3 <= $4 && ($2 < $3) == $5' trace.csv | wc -l | is 3000
         rsample "${KDE[@]}" --proposal "$proposal" --proposals 3000 --seed 2 | cmp - <(pick ',1$' 1 <trace.csv)
     done
     assert_equal "$(rsample "${KDE[@]}" --proposal normal:0,1.1 -n 200 --trace | grep -c ',1$')" 200

@@ -1,7 +1,7 @@
 load common
 
 @test "the trajectory format: opening rows, states left, closing rows" {
-    run ctbn-sample -T 1000 --seed 1 --first 7 <<<$'variable "a, b" up dead\ncim "a, b"\nup -> dead 1\ninitial "a, b" 1 0'
+    run -0 ctbn-sample -T 1000 --seed 1 --first 7 <<<$'variable "a, b" up dead\ncim "a, b"\nup -> dead 1\ninitial "a, b" 1 0'
     assert_output --regexp $'^IdSample,time,var,state\n7,0,"a, b",up\n7,[0-9.]{14,},"a, b",up\n7,1000,"a, b",dead$'
 }
 
@@ -40,7 +40,7 @@ load common
     for size in 1:1000 5:200 1000:2; do
         for seed in {1..400}; do
             ctbn-sample -j 1 --seed "$seed" -n "${size%:*}" -T "${size#*:}" m.ctbn | ctbn-posterior
-        done | awk -F, '$3 == "s0" { n++; hit += ($4 - 0.75)^2 <= 4 * $5^2 }
+        done | awk -F, '$3 == "s0" { n++; hit += $4 $5 !~ /n/ && ($4 - 0.75)^2 <= 4 * $5^2 }
             END { print hit / n; exit !(n == 400 && hit / n >= 0.91 && hit / n <= 0.985) }'
     done
 }
@@ -51,7 +51,8 @@ load common
     draw -n 300 -j 5 | cmp - whole.csv
     { draw -n 120 && draw -n 180 --first 120 | tail -n +2; } | cmp - whole.csv
     draw -n 300 --totals -j 1 | cmp - <(draw -n 300 --totals -j 3)
-    run ! cmp -s <(ctbn-sample "$MODELS/weather.ctbn") <(ctbn-sample "$MODELS/weather.ctbn")
+    for file in one two; do ctbn-sample "$MODELS/weather.ctbn" >"$file"; done
+    run -1 cmp -s one two
 }
 
 @test "merged totals equal the direct result, for few trajectories or many" {
@@ -68,7 +69,7 @@ load common
 
 @test "burn-in: by default only where the start is unknown, and it ends in an absorbing state" {
     printf 'variable x up dead\ncim x\nup -> dead 1\n' >m.ctbn
-    assert_equal "$(ctbn-sample -n 100 -T 1 m.ctbn | grep -c ,up)" 0
+    ctbn-sample -n 100 -T 1 m.ctbn | count ,up | is 0
     ctbn-sample -n 1e5 -T 10 --seed 1 --initial x=up m.ctbn | ctbn-posterior |
         agrees <(printf '%s\n' probability 0.90000454 0.09999546)
     printf 'variable x a b\ncim x\n. 1\n9 .\n' >m.ctbn

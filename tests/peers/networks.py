@@ -112,4 +112,7 @@ def run(*command, text=None):
 
 
 def column(table, name):
-    return np.array([float(row[name]) for row in csv.DictReader(io.StringIO(table))])
+    values = np.array([float(row[name]) for row in csv.DictReader(io.StringIO(table))])
+    if not len(values) or np.isnan(values).any() or (name == "stderr" and np.isinf(values).any()):
+        raise ValueError(f"the column {name} is empty, or not all numbers")
+    return values
