@@ -56,7 +56,8 @@ $(BUILD)/bin/ctbn-plot: cmd/ctbn-plot/ctbn-plot.sh Makefile | $(BUILD)/checked
 	sed 's/@VERSION@/$(VERSION)/' $< >$@
 	chmod +x $@
 
-$(UNITS): $(BUILD)/unit/%: $(BUILD)/tests/unit/%.o $(call objects,cmd/rsample,%/main.c) $(BUILD)/libctbn.a
+$(UNITS): $(BUILD)/unit/%: $(BUILD)/tests/unit/%.o $(call objects,cmd/rsample,%/main.c) \
+	    $(BUILD)/cmd/ctbn-expm/cgroup.o $(BUILD)/libctbn.a
 	$(LINK)
 
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

@@ -6,11 +6,18 @@
 
 #include "report.h"
 
+static const char *advice = "free some";
+
+void alloc_advise(const char *how_to_get_more)
+{
+    advice = how_to_get_more;
+}
+
 static void *checked(void *memory, size_t count, size_t size)
 {
     if (!memory)
-        fail("out of memory (asked for %.3g MB more): free some, or make the job smaller",
-             1e-6 * (double)count * (double)size);
+        fail("out of memory (asked for %.3g MB more): %s, or make the job smaller",
+             1e-6 * (double)count * (double)size, advice);
 #ifdef MADV_HUGEPAGE
     /* Large arrays fault in and stream faster on huge pages. Only advice: failure is harmless. */
     if (count * size >= 4 << 20) {

@@ -10,6 +10,8 @@ void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *alloc_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 /* A copy with a zero byte after it, so that it also copies strings. */
 void *alloc_copy(const void *data, size_t bytes) __attribute__((returns_nonnull));
+/* Sets what the message suggests when memory runs out. */
+void alloc_advise(const char *how_to_get_more);
 
 #define NEW(type, count) ((type *)alloc_zeroed(count, sizeof(type)))
 

@@ -245,6 +245,8 @@ static void finish_square(Reader *r)
     trim(r, skip, labelled);
     int extra = r->above.count - r->width;
     bool headed = extra == 0 || (extra == 1 && labelled);
+    grid->corner = headed && extra ? r->above.item[0] : NULL;
+    grid->corner_line = r->above_line;
     name_square(r, headed ? r->above.item + extra : NULL, labelled ? r->labels.item + skip : NULL);
 }
 

@@ -17,6 +17,8 @@ typedef struct {
     double *values; /* row after row */
     long *line;     /* of each row */
     Names names;    /* of a square's columns, if it names them */
+    char *corner;   /* the cell above a square's row names, or NULL */
+    long corner_line;
 } Grid;
 
 Grid grid_read(Input *input, GridShape shape);

@@ -36,6 +36,26 @@ void joint_next(const Model *model, int *state)
         state[v] = 0;
 }
 
+void joint_start(const Model *model, double *p)
+{
+    size_t n = 1;
+    p[0] = 1;
+    for (int v = 0; v < model->count; v++) {
+        const Variable *var = &model->vars[v];
+        for (int s = var->states.count; s-- > 0;) {
+            double share = var->initial.parents ? 1 : model_start(model, v, NULL, s);
+            for (size_t i = 0; i < n; i++)
+                p[(size_t)s * n + i] = share * p[i];
+        }
+        n *= (size_t)var->states.count;
+    }
+    int *state = NEW(int, (size_t)model->count);
+    for (int v = 0; v < model->count; v++)
+        for (size_t i = 0; model->vars[v].initial.parents && i < n; i++, joint_next(model, state))
+            p[i] *= model_start(model, v, state, state[v]);
+    free(state);
+}
+
 static void visit(VarSet *found, VarSet more, const int *held, bool *seen)
 {
     for (int i = 0; i < more.count; i++) {

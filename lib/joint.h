@@ -12,6 +12,8 @@
 #define JOINT_COMMENT "%ctbn "
 #define JOINT_COMMENT_CONTINUED "%ctbn+"
 #define JOINT_COMMENT_VERSION "format 1"
+/* In the corner cell of a square table, the probabilities of the initial law follow this. */
+#define JOINT_CORNER "ctbn initial "
 
 /* Some variables of a model. */
 typedef struct {
@@ -24,6 +26,8 @@ double joint_size(const Model *model);
 double joint_moves(const Model *model);
 void joint_decode(const Model *model, size_t index, int *state);
 void joint_next(const Model *model, int *state);
+/* Writes the law at time 0, a probability for each joint state. */
+void joint_start(const Model *model, double *p);
 
 /* The seeds and their ancestors through cim and initial lines, in declared order. `held`, if
  * given, has a state for each variable that is clamped and -1 for the others. `seen` has a false

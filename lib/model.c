@@ -28,6 +28,13 @@ Rule rule_make(const Model *model, const int *parent, int parents)
     return rule;
 }
 
+void rule_free(Rule *rule)
+{
+    free(rule->parent);
+    free(rule->stride);
+    free(rule->block);
+}
+
 int rule_parent_state(const Model *model, const Rule *rule, int config, int i)
 {
     return config / rule->stride[i] % model->vars[rule->parent[i]].states.count;

@@ -10,7 +10,7 @@
 #include "options.h"
 #include "text.h"
 
-enum { MODEL_MAX_CONFIGS = 1 << 24 };
+enum { MODEL_MAX_CONFIGS = 1 << 24, MODEL_MAX_ROWS = 1 << 27 };
 
 typedef struct {
     uint32_t to;
@@ -69,6 +69,7 @@ static inline double model_start(const Model *model, int v, const int *state, in
 /* Building. A new rule gives each configuration its own block. */
 int model_add_variable(Model *model, const char *name);
 Rule rule_make(const Model *model, const int *parent, int parents);
+void rule_free(Rule *rule);
 void variable_add_move(Variable *var, int to, double rate);
 void variable_end_row(Variable *var);
 

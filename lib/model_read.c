@@ -323,7 +323,7 @@ static void resolve(Reader *r, const char *file, bool rates)
 Model *model_parse(Input *input, List defines, bool rates)
 {
     Reader r = {NEW(Model, 1), NEW(Draft, 1), .overrides = params_from_options(defines),
-                .budget = 1 << 27, .block.var = -1};
+                .budget = MODEL_MAX_ROWS, .block.var = -1};
     Place file = input->place;
     Text waiting = read_declarations(&r, input);
     if (!r.model->count)

@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
@@ -64,6 +65,18 @@ void option_time(const Option *option, char *argument)
         refuse(option, argument, "a finite time that is not negative");
 }
 
+void option_size(const Option *option, char *argument)
+{
+    static const char units[] = "KMGT";
+    double count;
+    const char *end = number_scan(argument, &count);
+    const char *unit = end && *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    if (!unit || count <= 0 ||
+        (end[1] && strcasecmp(end + 1, "B") != 0 && strcasecmp(end + 1, "iB") != 0))
+        refuse(option, argument, "a size with its unit, such as 500M or 20G");
+    *(double *)option->target = ldexp(count, 10 * (int)(unit - units + 1));
+}
+
 int options_numbers(const char *text, char separator, double *numbers, int room)
 {
     for (int count = 0; count < room; text++) {
@@ -76,7 +89,7 @@ int options_numbers(const char *text, char separator, double *numbers, int room)
             return -1;
         }
         count++;
-        text += strspn(text, " ");
+        text += separator == ' ' ? 0 : strspn(text, " ");
         if (*text != separator)
             return *text ? -1 : count;
     }

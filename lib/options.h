@@ -26,6 +26,7 @@ void option_list(const Option *option, char *argument);     /* List, for a repea
 void option_count(const Option *option, char *argument);    /* int64_t, 0 or more */
 void option_positive(const Option *option, char *argument); /* double, above 0 */
 void option_time(const Option *option, char *argument);     /* double, 0 or more */
+void option_size(const Option *option, char *argument);     /* double, bytes from 500M or 20G */
 
 #define OPTION_DEFINE(list)                                                                        \
     {                                                                                              \

@@ -15,13 +15,27 @@ typedef struct Queue {
     pthread_cond_t moved;
 } Queue;
 
+/* After a stop the turn does not move on: a thread may take a number, see the stop, and leave. */
+static bool must_wait(const Task *task)
+{
+    return task->queue->turn != task->number && task->number < task->queue->count;
+}
+
+static void announce(Queue *queue, _Atomic uint64_t *counter, uint64_t value)
+{
+    pthread_mutex_lock(&queue->lock);
+    *counter = value;
+    pthread_cond_broadcast(&queue->moved);
+    pthread_mutex_unlock(&queue->lock);
+}
+
 bool ordered_wait(Task *task)
 {
     Queue *queue = task->queue;
-    for (int i = 0; i < YIELDS_BEFORE_SLEEP && queue->turn != task->number; i++)
+    for (int i = 0; i < YIELDS_BEFORE_SLEEP && must_wait(task); i++)
         sched_yield();
     pthread_mutex_lock(&queue->lock);
-    while (queue->turn != task->number)
+    while (must_wait(task))
         pthread_cond_wait(&queue->moved, &queue->lock);
     pthread_mutex_unlock(&queue->lock);
     return task->number < queue->count;
@@ -29,7 +43,7 @@ bool ordered_wait(Task *task)
 
 void ordered_stop(Task *task)
 {
-    task->queue->count = task->number + 1;
+    announce(task->queue, &task->queue->count, task->number + 1);
 }
 
 static void deliver(Task *task)
@@ -54,10 +68,8 @@ void ordered_run(uint64_t count, void (*work)(Task *task, void *shared), void *s
         while ((task.number = queue.next++) < queue.count) {
             work(&task, shared);
             deliver(&task);
-            pthread_mutex_lock(&queue.lock);
-            queue.turn++;
-            pthread_cond_broadcast(&queue.moved);
-            pthread_mutex_unlock(&queue.lock);
+            if (task.number < queue.count)
+                announce(&queue, &queue.turn, task.number + 1);
         }
         free(task.out.data);
     }

@@ -9,6 +9,7 @@
 static struct {
     const char *tool;
     bool verbose, terminal, shares_terminal, progress_shown;
+    _Atomic bool writing; /* results */
     double next_progress;
 } report = {.tool = "ctbn"};
 
@@ -36,6 +37,14 @@ __attribute__((format(printf, 2, 0))) static void say(Place place, const char *f
         fprintf(stderr, "%s: %s\n", report.tool, text);
 }
 
+/* Part of a result could pass for the whole, so it gets a last line that no reader accepts. */
+_Noreturn static void stop(int status)
+{
+    if (report.writing && !isatty(STDOUT_FILENO))
+        dprintf(STDOUT_FILENO, "\"incomplete: %s failed\n", report.tool);
+    _exit(status);
+}
+
 /* The lock is never released, so one thread speaks; _exit drops any buffered part of a result. */
 void fail(const char *format, ...)
 {
@@ -44,7 +53,7 @@ void fail(const char *format, ...)
     flockfile(stderr);
     say((Place){0}, format, args);
     va_end(args);
-    _exit(1);
+    stop(1);
 }
 
 void fail_at(Place place, const char *format, ...)
@@ -54,7 +63,7 @@ void fail_at(Place place, const char *format, ...)
     flockfile(stderr);
     say(place, format, args);
     va_end(args);
-    _exit(place.file ? 1 : 2);
+    stop(place.file ? 1 : 2);
 }
 
 void report_start(const char *tool, bool verbose)
@@ -79,6 +88,7 @@ void report_note(const char *format, ...)
 
 void report_make_way(void)
 {
+    report.writing = true;
     if (!report.shares_terminal)
         return;
     flockfile(stderr);

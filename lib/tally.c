@@ -18,12 +18,17 @@ typedef struct Ledger {
     int last;     /* the cell of the last stay that reached `limit` */
 } Ledger;
 
-Tally *tally_new(Totals *totals, int lanes)
+Tally *tally_new(Totals *totals, int lanes, int variables)
 {
     Tally *tally = NEW(Tally, 1);
     /* One more lane stays in CELL_LENGTH throughout. */
-    *tally = (Tally){
-        .totals = totals, lanes, NEW(Lane, (size_t)lanes + 1), NEW(Ledger, (size_t)lanes + 1)};
+    *tally = (Tally){.totals = totals,
+                     lanes,
+                     NEW(Lane, (size_t)lanes + 1),
+                     NEW(Ledger, (size_t)lanes + 1),
+                     .variables = variables,
+                     NEW(double, (size_t)variables)};
+    tally->others_marks = NEW(double, BATCHES);
     tally_fit(tally);
     return tally;
 }
@@ -81,20 +86,55 @@ static void add_unit(Tally *tally, int cell, size_t window, int level, double y,
     totals_add(tally->totals, cell, window, level, unit, tally->weight);
 }
 
-static void add_batches(Tally *tally, const Ledger *ledger, int cell, size_t window, double length)
+/* A lane's longest state is summed as what the others leave, which keeps the digits of that. */
+static void add_longest(Tally *tally, int cell, size_t window, int level, double others, double d)
 {
-    const double *marks = tally->marks + (size_t)cell * BATCHES;
-    for (int level = 1; level < TOTALS_LEVELS; level++) {
+    double y = MAX(d - others, 0);
+    totals_add(tally->totals, cell, window, level, (Moments){y, y * y, y * d, others * others},
+               tally->weight);
+}
+
+typedef void AddUnit(Tally *tally, int cell, size_t window, int level, double y, double d);
+
+/* Adds a trajectory of this length, and any batches of it: `marks` is the dwell up to each edge. */
+static inline void add_units(Tally *tally, const Ledger *ledger, AddUnit *add, int cell,
+                             size_t window, double length, double dwell, const double *marks)
+{
+    add(tally, cell, window, 0, dwell, length);
+    for (int level = 1; tally->batching && level < TOTALS_LEVELS; level++) {
         int stride = BATCHES >> level, edge = stride;
         double before = 0, width = stride * ledger->width;
         for (; edge <= ledger->edges; edge += stride) {
-            add_unit(tally, cell, window, level, marks[edge - 1] - before, width);
+            add(tally, cell, window, level, marks[edge - 1] - before, width);
             before = marks[edge - 1];
         }
         double rest = length - (edge - stride) * ledger->width;
         if (rest > 0)
-            add_unit(tally, cell, window, level, tally->dwell[cell] - before, rest);
+            add(tally, cell, window, level, dwell - before, rest);
     }
+}
+
+static void add_lane(Tally *tally, const Ledger *ledger, size_t window, double length)
+{
+    int longest = ledger->visited[0];
+    for (int i = 1; i < ledger->visits; i++)
+        if (tally->dwell[ledger->visited[i]] > tally->dwell[longest])
+            longest = ledger->visited[i];
+    double others = 0, *others_marks = tally->others_marks;
+    for (int edge = 0; edge < ledger->edges; edge++)
+        others_marks[edge] = 0;
+    for (int i = 0; i < ledger->visits; i++) {
+        int cell = ledger->visited[i];
+        if (cell == longest && cell != CELL_LENGTH)
+            continue;
+        const double *marks = tally->batching ? tally->marks + (size_t)cell * BATCHES : NULL;
+        add_units(tally, ledger, add_unit, cell, window, length, tally->dwell[cell], marks);
+        others += tally->dwell[cell];
+        for (int edge = 0; marks && edge < ledger->edges; edge++)
+            others_marks[edge] += marks[edge];
+    }
+    if (longest != CELL_LENGTH)
+        add_units(tally, ledger, add_longest, longest, window, length, others, others_marks);
 }
 
 /* The lane has reached `time`, the end of a window, and is in cell `now`. */
@@ -107,16 +147,10 @@ static void close_window(Tally *tally, Ledger *ledger, int now, double time)
         return;
     if (now == CELL_LENGTH)
         add_unit(tally, CELL_WEIGHT, window, 0, 1, 1);
-    if (instant) {
+    if (instant)
         add_unit(tally, now, window, 0, 1, 1);
-        return;
-    }
-    for (int i = 0; i < ledger->visits; i++) {
-        int cell = ledger->visited[i];
-        add_unit(tally, cell, window, 0, tally->dwell[cell], time - tally->start);
-        if (tally->batching)
-            add_batches(tally, ledger, cell, window, time - tally->start);
-    }
+    else
+        add_lane(tally, ledger, window, time - tally->start);
 }
 
 static void widen_batches(Tally *tally, Ledger *ledger, double length)
@@ -168,9 +202,29 @@ void tally_stay_slowly(Tally *tally, int lane, int cell, double until)
     tally->lane[lane].limit = MIN(window_time(tally, ledger), edge_time(tally, ledger));
 }
 
+void tally_count(Tally *tally, const Stay *stays, size_t count)
+{
+    for (size_t i = 0; tally->batching && i < count; i++)
+        if (stays[i].var >= 0)
+            tally->stays[stays[i].var]++;
+}
+
+/* Of the variables in the trajectory that has ended; each has one stay more than it has moves. */
+static double fewest_moves(Tally *tally)
+{
+    double fewest = INFINITY;
+    for (int v = 0; v < tally->variables; v++) {
+        fewest = MIN(fewest, tally->stays[v] - 1);
+        tally->stays[v] = 0;
+    }
+    return fewest;
+}
+
 void tally_end(Tally *tally, double end)
 {
     Totals *totals = tally->totals;
+    if (tally->batching)
+        totals->moves += fewest_moves(tally);
     totals->latest = fmax(totals->latest, end);
     tally_stay_slowly(tally, tally->lanes, CELL_LENGTH, end);
     for (int l = 0; l <= tally->lanes; l++) {

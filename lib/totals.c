@@ -1,9 +1,13 @@
 #include "totals.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "alloc.h"
+
+enum { ENOUGH_EFFECTIVE = 30 };
 
 const char *const totals_modes[3] = {"overall", "instants", "averages"};
 
@@ -48,7 +52,8 @@ double totals_weigh(Totals *totals, double logweight)
         Moments *states = totals_at(totals, CELL_FIRST_STATE, 0);
         for (Moments *m = totals->moments; m < totals_at(totals, totals->cells.count, 0); m++)
             *m = (Moments){factor * m->sum, factor * factor * m->squares,
-                           (m < states ? 1 : factor * factor) * m->products};
+                           (m < states ? 1 : factor * factor) * m->products,
+                           factor * factor * m->others};
         totals->logscale = logweight;
     }
     return logweight == totals->logscale ? 1 : exp(logweight - totals->logscale);
@@ -57,7 +62,8 @@ double totals_weigh(Totals *totals, double logweight)
 void totals_check_weights(double count, double sum, double sum_of_squares)
 {
     double effective = sum_of_squares > 0 ? sum * sum / sum_of_squares : 0;
-    if (effective < 30 && effective < count / 10)
+    /* The effective size lies between 1 and the count, so few trajectories need a share of that. */
+    if (effective < MIN(ENOUGH_EFFECTIVE, (1 + count) / 2) * (1 - 1e-9))
         fail("the weights have collapsed: the effective sample size is %.3g of %.0f trajectories; "
              "draw many more, or use ctbn-expm --evidence",
              effective, count);
@@ -106,7 +112,18 @@ static void write_cell(Writer *w, const Totals *totals, const Model *model, int 
             write_row(w, last ? "state" : "and", level, var->name, var->states.name[key[2 * i + 1]],
                       numbers, last ? 3 : 0);
         }
+        if (m->others > 0 && 2 * m->sum > totals_at(totals, CELL_LENGTH, window)->sum)
+            write_row(w, "others", level, "", "", (double[]){0, m->others, 0}, 3);
     }
+}
+
+/* The letters keep a spreadsheet from rounding these numbers. */
+static void write_shard(Writer *w, const Shard *shard)
+{
+    char model[32], seed[32];
+    snprintf(model, sizeof model, "model-%016" PRIx64, shard->fingerprint);
+    snprintf(seed, sizeof seed, "seed-%" PRIu64, shard->seed);
+    write_row(w, "shard", 0, model, seed, (double[]){shard->first, shard->count, 0}, 3);
 }
 
 void totals_write(const Totals *totals, const Model *model)
@@ -115,6 +132,10 @@ void totals_write(const Totals *totals, const Model *model)
     text_add(&w.text, TOTALS_HEADER "\n");
     write_row(&w, "begin", 0, totals->joint ? "joint" : "marginal", totals_modes[totals->mode],
               (double[]){totals->trajectories, totals->logscale, TOTALS_VERSION}, 3);
+    for (size_t i = 0; i < totals->shard_count; i++)
+        write_shard(&w, &totals->shards[i]);
+    if (totals->trajectories < TOTALS_FEW && isfinite(totals->moves))
+        write_row(&w, "moves", 0, "", "", (double[]){totals->moves, 0, 0}, 3);
     for (size_t window = 0; window < totals->windows; window++) {
         w.time = totals->mode == TOTALS_OVERALL ? totals->latest : totals->times.sorted[window];
         for (int cell = 0; cell < totals->cells.count; cell++)

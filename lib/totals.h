@@ -8,16 +8,23 @@
 #define TOTALS_HEADER "record,time,level,var,state,sum,squares,products"
 
 /* With fewer than TOTALS_FEW trajectories, each is also cut into up to 2^level batches. */
-enum { TOTALS_VERSION = 1, TOTALS_FEW = 20, TOTALS_LEVELS = 6 };
+enum { TOTALS_VERSION = 2, TOTALS_FEW = 20, TOTALS_LEVELS = 6 };
 
 typedef enum { TOTALS_OVERALL, TOTALS_INSTANTS, TOTALS_AVERAGES } TotalsMode;
 extern const char *const totals_modes[3];
 
 /* Over units (trajectories or batches) of weight w and length d, with y of it spent in a state:
- * the sums of wy, (wy)^2 and (wy)(wd). */
+ * the sums of wy, (wy)^2 and (wy)(wd). Where the state takes nearly all the time, these cancel, so
+ * `others` sums (w(d - y))^2 as well, over the units in which it is the longest held. */
 typedef struct {
-    double sum, squares, products;
+    double sum, squares, products, others;
 } Moments;
+
+/* A run of ids that ctbn-sample drew. */
+typedef struct {
+    uint64_t fingerprint, seed; /* the first is of the model, with its options and evidence */
+    double first, count;
+} Shard;
 
 /* Each window of time has these two besides its states. In both, `products` counts the units. */
 enum {
@@ -32,6 +39,9 @@ typedef struct {
     size_t windows;
     int levels;
     double trajectories, latest;
+    double moves; /* summed over trajectories, of the variable with fewest; only while few */
+    size_t shard_count;
+    Shard *shards;
     double logscale; /* w = exp(logweight - logscale) */
     bool joint;
     /* The key of a cell is an array of ints: a variable and its state, or several such pairs. */
@@ -63,6 +73,7 @@ static inline void totals_add(Totals *totals, int cell, size_t window, int level
     m->sum += factor * more.sum;
     m->squares += factor * factor * more.squares;
     m->products += (cell < CELL_FIRST_STATE ? 1 : factor * factor) * more.products;
+    m->others += factor * factor * more.others;
 }
 
 #endif

@@ -34,10 +34,11 @@ struct TrajectoryReader {
     /* Ids under this header. A run of whole numbers, as the tools write, takes no memory. */
     Names ids;
     double run_start, run_length;
+    Exit first_exit;
     /* The current trajectory. */
     bool open, begun;
     Text id, weight_text;
-    double start, time, logweight;
+    double start, time, logweight, last_move;
     Place last_place;
     size_t waiting;
     Stay stays[BATCH];
@@ -51,6 +52,7 @@ Reader *trajectory_reader(Model *model, bool entered, TrajectorySink sink)
     r->declared = model->count > 0;
     r->entered = entered;
     r->sink = sink;
+    r->first_exit.time = INFINITY;
     return r;
 }
 
@@ -148,6 +150,8 @@ static void close_trajectory(Reader *r)
         track->rows = 0;
     }
     if (r->open) {
+        if (r->last_move == r->time && r->time < r->first_exit.time)
+            r->first_exit = (Exit){r->time, r->last_place};
         deliver(r);
         r->sink.end(r->sink.context, r->time);
     }
@@ -201,6 +205,7 @@ static void open_trajectory(Reader *r, Field id, double time)
     r->begun = false;
     r->start = r->time = time;
     r->logweight = 0;
+    r->last_move = -1;
     if (r->weight_column >= 0) {
         remember(&r->weight_text, r->table->field[r->weight_column]);
         r->logweight = rows_number(r->table->rows, r->weight_text.data, "logweight");
@@ -231,12 +236,16 @@ static inline void take(Reader *r, Pair pair)
         if (r->time != r->start)
             refuse_sequence(r, pair);
     } else if (names_state_entered(r)) {
-        if (!same)
+        if (!same) {
             add_stay(r, pair.var, track->state);
+            r->last_move = r->time;
+        }
     } else {
         if (same != (track->rows == 1))
             refuse_sequence(r, pair);
         add_stay(r, pair.var, pair.state);
+        if (track->time == r->time && !same) /* the row before was a move, not the closing one */
+            r->last_move = r->time;
     }
     *track = (Track){track->rows ? 2 : 1, pair.state, r->time};
 }
@@ -319,4 +328,9 @@ bool trajectory_read(Reader *r, Table *table)
         fail_at(header, "the table has no column of states");
     close_trajectory(r);
     return more;
+}
+
+Exit trajectory_first_exit(const Reader *r)
+{
+    return r->first_exit;
 }

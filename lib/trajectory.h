@@ -33,4 +33,13 @@ TrajectoryReader *trajectory_reader(Model *model, bool entered, TrajectorySink s
 /* Reads from the table's current row to the next header. Returns whether there is one. */
 bool trajectory_read(TrajectoryReader *reader, Table *table);
 
+/* The end of a trajectory at the very time of its last move. */
+typedef struct {
+    double time;
+    Place place;
+} Exit;
+
+/* The earliest so far; its time is infinite if there is none. */
+Exit trajectory_first_exit(const TrajectoryReader *reader);
+
 #endif

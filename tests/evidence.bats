@@ -67,6 +67,22 @@ decay() {
     ctbn-expm -t 0,2,9 --dwell --evidence e.csv m.ctbn | pick up | is '0 0.686964714500669 0.686964714500669'
 }
 
+@test "a filtered dwell conditions all of [0,t] on what was seen up to t" {
+    evidence 2,,x,up
+    ctbn-expm --filter --dwell -t 1,2,3 --evidence e.csv "$DATA/faults/mortal.ctbn" | pick dead |
+        is '0.683939720585721 0 0.367879441171442'
+    # At 1.5 the interval is known only that far.
+    evidence 0.5,,cloudy,yes 1,2,rain,no 2,,rain,yes 3,,cloudy,no
+    ctbn-expm --filter --average -t 0.7,0.9,1.5,2,4 --evidence e.csv "$MODELS/weather.ctbn" >filtered.csv
+    known() {
+        evidence 0.5,,cloudy,yes "${@:2}"
+        ctbn-expm --average -t "$1" --evidence e.csv "$MODELS/weather.ctbn" | tail -n +2 | like <(grep "^$1," filtered.csv) 0 1e-9
+    }
+    known 0.9
+    known 1.5 1,1.5,rain,no
+    known 2 1,2,rain,no 2,,rain,yes
+}
+
 @test "many query times agree with one at a time" {
     ring 17 >m.ctbn
     evidence 0.1,,X1,+1 0.2,0.3,X4,-1 0.5,,X9,+1

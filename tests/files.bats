@@ -84,11 +84,14 @@ all_alike() {
     all_alike plain.csv ctbn-expm -t 1 --initial state=1
 }
 
-@test "tables from --dense read back, whatever their names" {
+@test "tables from --dense read back with their start, whatever their names" {
     for model in "$MODELS/drug.ctbn" "$DATA/exact/quoted-names.ctbn"; do
-        grep -v ^initial "$model" >m.ctbn
-        ctbn-amalgamate --dense m.ctbn | ctbn-expm -t 1 | pick ^1 | like <(ctbn-expm -t 1 --joint m.ctbn | pick ^1) 0 1e-10
+        ctbn-amalgamate --dense "$model" | ctbn-expm -t 1 | pick ^1 | like <(ctbn-expm -t 1 --joint "$model" | pick ^1) 0 1e-10
     done
+    ctbn-amalgamate --dense "$MODELS/pumps.ctbn" >q.csv
+    ctbn-expm -t 10 q.csv | pick 'A=down B=down' | is 7.909947854e-5
+    ctbn-expm -t 0 --initial 'state="A=up B=down"' q.csv | pick ^0 | is '0 0 1 0'
+    refused 1 'stdin:1: the corner' ctbn-expm < <(sed '1s/ 0,/,/' q.csv)
 }
 
 @test "models and Matrix Market files" {
@@ -144,7 +147,14 @@ all_alike() {
     table ':4: .*cut short' 'time,A\n0,down\n1,up\n2,do'
 }
 
-@test "files of format 1 keep opening" {
+@test "stored files of every format keep opening" {
     ctbn-expm -t 10 --event 'A=down B=down' "$DATA/format1/pumps.mtx" | pick yes | is 7.909947854e-5
     ctbn-posterior "$DATA/format1/totals.csv" | like <(ctbn-posterior -t 1,2 --average --joint "$DATA/format1/trajectories.csv")
+    ctbn-expm -t 0 "$DATA/format1/pumps-dense.csv" | pick ^0 | is '0.25 0.25 0.25 0.25'
+    for totals in format1/shard.csv format2/totals.csv; do
+        ctbn-posterior "$DATA/$totals" | like "$DATA/format1/shard-result.csv"
+    done
+    # The fingerprint of a model must not change, or stored shards would not merge with new ones.
+    ctbn-sample -n 2 -T 300 --seed 2 --totals "$MODELS/weather.ctbn" |
+        ctbn-posterior --totals - "$DATA"/{format1/shard,format2/totals}.csv | pick ^begin 6 | is 6
 }

@@ -76,3 +76,24 @@ switched_ring() {
     limited 150000 ctbn-expm -j 2 -t 1 m.ctbn | pick 'X19,[+]' | is "$(ring_law 1)" 0 1e-10
     refused 1 'too large for memory: 6.711e\+07 joint states' limited 1000000 ctbn-expm <(ring 26)
 }
+
+@test "under any limit on data or address space, a solve ends with a result or a refusal" {
+    skip_if_sanitized
+    ring 7 >small.ctbn
+    for flag in -d -v; do
+        for kilobytes in 100000 250000 400000 700000; do
+            (ulimit "$flag" "$kilobytes" && timeout 60 ctbn-expm --var X0 small.ctbn) | pick X0 | is '0.5 0.5'
+        done
+        refused 1 "too large for memory: .*ulimit $flag" bash -c "ulimit $flag 500000 && exec ctbn-expm" < <(ring 25)
+    done
+}
+
+@test "a solve takes at most half of the machine, unless --memory says otherwise" {
+    half=$(awk '/^MemTotal/ { print $2 * 1024 / 2e9 }' /proc/meminfo)
+    run -1 ctbn-expm <(ring 40)
+    grep -oE '[0-9.]+ GB may be used' <<<"$output" | awk -v half="$half" '{ exit !($1 <= 1.01 * half) }'
+    ring 18 >m.ctbn
+    refused 1 'too large for memory: .*0.00524 GB may be used; allow more with --memory' ctbn-expm -t 1 --memory 5M m.ctbn
+    ctbn-expm -t 1 --memory 0.5g m.ctbn | pick 'X9,[+]' | is "$(ring_law 1)" 0 1e-10
+    refused 2 'with its unit' ctbn-expm --memory 20 m.ctbn
+}

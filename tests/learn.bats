@@ -64,3 +64,36 @@ recovers() {
     ctbn-sample -T 500 --seed 1 "$DATA/exact/quoted-names.ctbn" | ctbn-learn | ctbn-expm -t inf | sort |
         like <(ctbn-expm -t inf "$DATA/exact/quoted-names.ctbn" | sort) 0 0.1
 }
+
+@test "a parent is found whatever the number of states" {
+    awk -v n=4000 -f "$DATA/faults/server.awk" >m.ctbn
+    recovers m.ctbn -n 3000 -T 5
+    # Here the parent has the many states: the alarm is quick in the upper half.
+    { queue 5000 1 1 && printf 'variable alarm off on\ncim alarm\n. 1\n1 .\ncim alarm | length=%s\n. 9\n9 .\n' "$(seq -s '|' 2500 4999)"; } >m.ctbn
+    recovers m.ctbn -n 10000 -T 5
+}
+
+@test "simultaneous changes are judged against the state before, in any order of columns or rows" {
+    ctbn-learn "$DATA/faults/ties.csv" >m.ctbn
+    ctbn-dot m.ctbn | grep -- '->' | cmp - <(echo '"A" -> "B";')
+    awk -F, -v OFS=, '{ print $1, $3, $2 }' "$DATA/faults/ties.csv" | ctbn-learn | cmp - m.ctbn
+    printf 'variable %s u d\n' A B >graph.ctbn
+    printf 'cim %s=u|d\n' 'A | B' 'B | A' >>graph.ctbn
+    for tie in '2,A,d 2,B,d' '2,B,d 2,A,d'; do
+        tr ' ' '\n' <<<"time,var,state 0,A,u 0,B,u $tie 3,A,d" | ctbn-learn --entered --structure graph.ctbn --stats |
+            grep -v ',0,[0-9]$' | tail -n +2 | cmp - <(printf '%s\n' A,B=u,u,d,1,2 B,A=u,u,d,1,2)
+    done
+}
+
+@test "variables that start together do so in the model" {
+    printf 'variable %s u d\n' A B C >m.ctbn
+    printf 'cim %s\n. 1\n1 .\n' A B C >>m.ctbn
+    printf 'initial A | C=%s\n' 'u 1 0' 'd 0 1' >>m.ctbn
+    ctbn-sample -n 4000 -T 1 --seed 1 m.ctbn >t.csv
+    ctbn-learn t.csv >free.ctbn
+    count '^initial B [0-9]' <free.ctbn | is 1
+    ctbn-learn --structure m.ctbn t.csv >kept.ctbn
+    for model in free kept; do
+        ctbn-expm -t 0 --joint --var A --var C "$model.ctbn" | pick ^0 | sort -g | is '0 0 0.5 0.5' 0.07
+    done
+}

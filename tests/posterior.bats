@@ -74,7 +74,7 @@ shares() {
 
 @test "totals cut at any byte are refused, alone or before others" {
     ctbn-sample -n 20 -T 5 --seed 1 --totals "$MODELS/weather.ctbn" >whole.csv
-    for ((bytes = 1; bytes < $(wc -c <whole.csv) - 1; bytes += bytes < 380 ? 13 : 1)); do
+    for ((bytes = 1; bytes < $(wc -c <whole.csv) - 1; bytes += bytes < $(wc -c <whole.csv) - 60 ? 13 : 1)); do
         run -1 ctbn-posterior < <(head -c "$bytes" whole.csv)
         run -1 ctbn-posterior < <(cat whole.csv && head -c "$bytes" whole.csv && cat whole.csv)
     done

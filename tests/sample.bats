@@ -6,7 +6,7 @@ load common
 }
 
 @test "sampled averages agree with the exact ones" {
-    ctbn-sample -n 5 --seed 1 "$MODELS/weather.ctbn" | ctbn-posterior | agrees <(ctbn-expm "$MODELS/weather.ctbn")
+    ctbn-sample -n 5 --seed 1 "$MODELS/weather.ctbn" | ctbn-posterior | agrees <(ctbn-expm --average "$MODELS/weather.ctbn")
     ctbn-sample -n 200 -T 500 --seed 1 "$MODELS/drug.ctbn" | ctbn-posterior --model "$MODELS/drug.ctbn" |
         agrees <(ctbn-expm -t 500 --average "$MODELS/drug.ctbn")
 }
@@ -25,7 +25,7 @@ load common
 @test "a tree of several levels, and a hub with many children" {
     awk 'BEGIN { print "variable H a b\ncim H\n. 1\n2 ."
         for (i = 0; i < 100; i++) print "variable C" i " u d\ncim C" i "\n. 0.001\n" 10^(i % 3) " .\ncim C" i " | H=b\n. 30\n0 ." }' >m.ctbn
-    ctbn-sample -n 4000 -T 2 --burn-in 0 --seed 1 --totals m.ctbn | ctbn-posterior --model m.ctbn | agrees <(ctbn-expm -t 2 --average m.ctbn)
+    ctbn-sample -n 4000 -T 2 --seed 1 --totals m.ctbn | ctbn-posterior --model m.ctbn | agrees <(ctbn-expm -t 2 --average m.ctbn)
 }
 
 @test "a queue of 5000 states" {
@@ -67,11 +67,8 @@ load common
     done
 }
 
-@test "burn-in: by default only where the start is unknown, and it ends in an absorbing state" {
-    printf 'variable x up dead\ncim x\nup -> dead 1\n' >m.ctbn
-    ctbn-sample -n 100 -T 1 m.ctbn | count ,up | is 0
-    ctbn-sample -n 1e5 -T 10 --seed 1 --initial x=up m.ctbn | ctbn-posterior |
-        agrees <(printf '%s\n' probability 0.90000454 0.09999546)
+@test "burn-in by events ends in an absorbing state, and by time reaches the stationary law" {
+    ctbn-sample -n 100 -T 1 --burn-in 100 "$DATA/faults/mortal.ctbn" | count ,up | is 0
     printf 'variable x a b\ncim x\n. 1\n9 .\n' >m.ctbn
     ctbn-sample -n 20000 -T 0 --seed 1 m.ctbn | ctbn-posterior -t 0 | agrees <(printf '%s\n' probability 0.5 0.5)
     ctbn-sample -n 20000 -T 0 --seed 1 --burn-in-time 5 m.ctbn | ctbn-posterior -t 0 | agrees <(printf '%s\n' probability 0.9 0.1)

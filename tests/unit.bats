@@ -12,6 +12,21 @@ load common
     "$BUILD/unit/random"
 }
 
+@test "a stopped run releases the threads that wait" {
+    "$BUILD/unit/ordered"
+}
+
+@test "the memory limit is the least on the path of the process's own cgroup, in both versions" {
+    mkdir -p fs/{,memory/}jobs/7/step
+    echo max >fs/jobs/7/step/memory.max
+    echo 3000 >fs/jobs/7/memory.max
+    echo 5000 >fs/jobs/memory.max
+    echo 2000 >fs/memory/jobs/memory.limit_in_bytes
+    "$BUILD/unit/cgroup" <(echo 0::/jobs/7/step) fs | is 3000
+    "$BUILD/unit/cgroup" <(printf '5:cpu:/\n4:memory:/jobs/7\n0::/\n') fs | is 2000
+    "$BUILD/unit/cgroup" <(echo 0::/other) fs | is inf
+}
+
 @test "the comparers notice a difference" {
     run ! is '1 2' <<<'1 2.00001'
     run ! is '1 2' <<<'1'

@@ -197,12 +197,30 @@ static void write_table_row(Text *out, const void *shared, size_t row, const int
     text_add(out, "\n");
 }
 
+/* Left empty where the model gives no start, as a table without one starts uniformly too. */
+static void write_corner(Text *out, const Matrix *matrix)
+{
+    bool given = false;
+    for (int v = 0; v < matrix->model->count; v++)
+        given |= matrix->model->vars[v].start != NULL;
+    if (!given)
+        return;
+    double *start = NEW(double, matrix->states);
+    joint_start(matrix->model, start);
+    for (size_t i = 0; i < matrix->states; i++) {
+        text_add(out, i ? " " : JOINT_CORNER);
+        text_add_exact(out, start[i]);
+    }
+    free(start);
+}
+
 void matrix_write_table(const Model *model)
 {
     Matrix matrix = prepare(model, MAX_TABLE_STATES);
     matrix.write_row = write_table_row;
     Text out = {0};
     int *state = NEW(int, (size_t)model->count);
+    write_corner(&out, &matrix);
     for (size_t i = 0; i < matrix.states; i++, joint_next(model, state)) {
         text_add(&out, ",");
         write_state_name(&out, model, state);

@@ -21,7 +21,7 @@ typedef __typeof__(cblas_dgemm) Gemm;
 static Gemm *load(size_t n)
 {
     int threads = n < THREADED ? 1 : omp_get_max_threads();
-    while (threads && !budget_fits(threads * BYTES_PER_THREAD))
+    while (threads && !budget_reserve(threads * BYTES_PER_THREAD))
         threads--;
     if (!threads)
         return NULL;

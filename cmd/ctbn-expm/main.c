@@ -10,6 +10,7 @@
 
 typedef struct {
     const char *times, *evidence;
+    double memory;
     Choice choice;
     List initial, events, defines;
     bool joint, average, dwell, passage, filter, loglik;
@@ -80,10 +81,13 @@ int main(int argc, char **argv)
         {0, "first-passage", NULL, "report whether the event has held by t", option_flag,
          &f.passage},
         {0, "evidence", "FILE", "condition on these observations", option_text, &f.evidence},
-        {0, "filter", NULL, "use only the observations up to t", option_flag, &f.filter},
+        {0, "filter", NULL, "condition each result for t on the observations up to t", option_flag,
+         &f.filter},
         {0, "loglik", NULL, "write the log-likelihood of the evidence", option_flag, &f.loglik},
         {0, "tolerance", "E", "bound on each distribution's total error (default: 1e-10)",
          option_positive, &query.tolerance},
+        {0, "memory", "SIZE", "the most to use, such as 20G (default: half of the machine)",
+         option_size, &f.memory},
         OPTION_DEFINE(&f.defines),
         {0},
     };
@@ -109,6 +113,7 @@ int main(int argc, char **argv)
     query.joint_layout = f.joint;
     query.filter = f.filter;
 
+    budget_start(f.memory);
     budget_keep_heap();
     read_inputs(&query, &f, path);
     query_write(&query, query_answer(&query));

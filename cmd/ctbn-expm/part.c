@@ -5,26 +5,6 @@
 #include "smooth.h"
 #include "vector.h"
 
-static void fill_start(const Model *model, double *p)
-{
-    size_t n = 1;
-    p[0] = 1;
-    for (int v = 0; v < model->count; v++) {
-        const Variable *var = &model->vars[v];
-        for (int s = var->states.count; s-- > 0;) {
-            double share = var->initial.parents ? 1 : model_start(model, v, NULL, s);
-            for (size_t i = 0; i < n; i++)
-                p[(size_t)s * n + i] = share * p[i];
-        }
-        n *= (size_t)var->states.count;
-    }
-    int *state = NEW(int, (size_t)model->count);
-    for (int v = 0; v < model->count; v++)
-        for (size_t i = 0; model->vars[v].initial.parents && i < n; i++, joint_next(model, state))
-            p[i] *= model_start(model, v, state, state[v]);
-    free(state);
-}
-
 /* What a subject says of the part, in the part's numbering. */
 static void select_observations(Subject *own, const Subject *subject, VarSet set)
 {
@@ -66,7 +46,7 @@ Answer part_solve(const Query *query, VarSet set, const View *view, const char *
     Operator *op = operator_new(view->model, &query->source.matrix);
     Chain chain = chain_make(op, alive);
     double *start = vector_new(op);
-    fill_start(view->model, start);
+    joint_start(view->model, start);
     chain_confine(&chain, start);
     Job job = {&chain,         start,     view,         query->times.sorted, query->times.distinct,
                query->measure, tolerance, answer.values};

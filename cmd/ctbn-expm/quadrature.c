@@ -47,8 +47,7 @@ static void add_stretch(Nodes *nodes, double from, double to, double width, int 
 }
 
 /* Writes the averages up to the first `count` times, all above 0 and finite. */
-static void integrate(Timeline *timeline, const Subject *subject, const Job *job, bool filter,
-                      int halvings)
+static void integrate(Timeline *timeline, const Subject *subject, const Job *job, int halvings)
 {
     size_t size = job->view->size, next = 0;
     Nodes nodes = {0};
@@ -62,7 +61,7 @@ static void integrate(Timeline *timeline, const Subject *subject, const Job *job
     Job instants = {
         job->chain,  job->start, job->view,          nodes.time,
         nodes.count, AT_INSTANT, job->tolerance / 4, NEW(double, (nodes.count + 1) * size)};
-    smooth_instants(timeline, subject, &instants, filter);
+    smooth_instants(timeline, subject, &instants, false);
     double *area = instants.out + nodes.count * size;
     for (size_t i = 0, k = 0; i < job->count; i++) {
         for (; k < nodes.count && nodes.time[k] < job->times[i]; k++)
@@ -75,14 +74,14 @@ static void integrate(Timeline *timeline, const Subject *subject, const Job *job
     free(nodes.weight);
 }
 
-static void refine(Timeline *timeline, const Subject *subject, const Job *job, bool filter)
+static void refine(Timeline *timeline, const Subject *subject, const Job *job)
 {
     size_t size = job->view->size;
     double *coarse = NEW(double, job->count *size), change = INFINITY;
     for (int halvings = 0; change > job->tolerance; halvings++) {
         if (halvings > MAX_HALVINGS)
             fail("cannot bring the average within %g: the law oscillates too fast", job->tolerance);
-        integrate(timeline, subject, job, filter, halvings);
+        integrate(timeline, subject, job, halvings);
         change = 0;
         for (size_t i = 0; i < job->count; i++)
             change = fmax(change, vector_distance(job->out + i * size, coarse + i * size, size));
@@ -91,7 +90,7 @@ static void refine(Timeline *timeline, const Subject *subject, const Job *job, b
     free(coarse);
 }
 
-void smooth_integrals(Timeline *timeline, const Subject *subject, const Job *job, bool filter)
+static void integrate_all(Timeline *timeline, const Subject *subject, const Job *job)
 {
     size_t size = job->view->size;
     Job inner = *job;
@@ -101,13 +100,54 @@ void smooth_integrals(Timeline *timeline, const Subject *subject, const Job *job
             continue;
         Job end = {job->chain, job->start, job->view,      job->times + i,
                    1,          AT_INSTANT, job->tolerance, job->out + i * size};
-        smooth_instants(timeline, subject, &end, filter);
+        smooth_instants(timeline, subject, &end, false);
         inner.count--;
         inner.times += job->times[i] == 0;
         inner.out += job->times[i] == 0 ? size : 0;
     }
     if (inner.count)
-        refine(timeline, subject, &inner, filter);
+        refine(timeline, subject, &inner);
     for (size_t i = 0; job->measure == IN_TOTAL && i < job->count; i++)
         vector_scale(job->out + i * size, job->times[i], size);
+}
+
+/* What had been seen by a time. An interval that is still open then is cut off there, by one more
+ * observation that says nothing. Returns the last time of which just the same is known. */
+static double known_by(const Subject *subject, double time, int variables, Subject *known)
+{
+    bool *held = NEW(bool, (size_t)variables);
+    int holding = 0;
+    known->count = 0;
+    const Observation *next = subject->seen, *end = next + subject->count;
+    for (; next < end && next->time <= time; next++) {
+        holding += (next->after != NULL) - held[next->var];
+        held[next->var] = next->after != NULL;
+        PUSH(known->seen, known->count, *next);
+    }
+    free(held);
+    if (!holding)
+        return next < end ? nextafter(next->time, 0) : INFINITY;
+    PUSH(known->seen, known->count, (Observation){time, next->var, .line = next->line});
+    return time;
+}
+
+void smooth_integrals(Timeline *timeline, const Subject *subject, const Job *job, bool filter)
+{
+    if (!filter) {
+        integrate_all(timeline, subject, job);
+        return;
+    }
+    smooth_loglik(timeline, subject, job->start); /* impossible rows are an error at any time */
+    Subject known = {0};
+    for (size_t first = 0, end = 0; first < job->count; first = end) {
+        double until = known_by(subject, job->times[first], timeline->op->model->count, &known);
+        while (end < job->count && job->times[end] <= until)
+            end++;
+        Job alike = *job;
+        alike.times += first;
+        alike.count = end - first;
+        alike.out += first * job->view->size;
+        integrate_all(timeline, &known, &alike);
+    }
+    free(known.seen);
 }

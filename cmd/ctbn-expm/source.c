@@ -6,6 +6,7 @@
 #include "alloc.h"
 #include "generator.h"
 #include "grid.h"
+#include "joint.h"
 #include "number.h"
 #include "pattern.h"
 
@@ -22,6 +23,26 @@ static Model *plain_model(size_t n, Names names)
     return model;
 }
 
+/* The initial law that ctbn-amalgamate leaves in the corner cell, if it did. */
+static double *read_corner(const Grid *grid)
+{
+    if (!grid->corner || strncmp(grid->corner, JOINT_CORNER, strlen(JOINT_CORNER)) != 0)
+        return NULL;
+    double *start = NEW(double, grid->rows), sum = 0;
+    bool valid = options_numbers(grid->corner + strlen(JOINT_CORNER), ' ', start,
+                                 (int)grid->rows) == (int)grid->rows;
+    for (size_t i = 0; i < grid->rows; i++) {
+        valid &= start[i] >= 0;
+        sum += start[i];
+    }
+    if (!valid || fabs(sum - 1) > 1e-9)
+        fail_at((Place){grid->file, grid->corner_line},
+                "the corner cell is not a start for %zu states: correct it, or empty it and use "
+                "--initial",
+                grid->rows);
+    return start;
+}
+
 static Source read_square(Input *input)
 {
     Grid grid = grid_read(input, GRID_SQUARE);
@@ -36,7 +57,9 @@ static Source read_square(Input *input)
                         j + 1);
         }
     free(grid.values);
-    return (Source){plain_model(grid.rows, grid.names), generator_finish(&g)};
+    Model *model = plain_model(grid.rows, grid.names);
+    model->vars->start = read_corner(&grid);
+    return (Source){model, generator_finish(&g)};
 }
 
 static bool starts_with(const char *text, size_t length, const char *pattern)

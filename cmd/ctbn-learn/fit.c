@@ -85,13 +85,7 @@ void fit_model(const History *h, const Moves *moves, double **statistics)
     for (int v = 0; v < h->model->count; v++) {
         Variable *var = &h->model->vars[v];
         *var = (Variable){var->name, var->states,
-                          rule_make(h->model, var->cim.parent, var->cim.parents),
-                          rule_make(h->model, NULL, 0), .start = h->opening[v]};
-        double total = 0;
-        for (int s = 0; s < var->states.count; s++)
-            total += var->start[s];
-        for (int s = 0; s < var->states.count; s++)
-            var->start[s] /= total;
+                          rule_make(h->model, var->cim.parent, var->cim.parents), var->initial};
         for (int config = 0; config < var->cim.configs; config++)
             for (int from = 0; from < var->states.count; from++)
                 add_row(var, &moves[v], statistics[v] + (size_t)config * moves_width(&moves[v]),

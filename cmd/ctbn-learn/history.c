@@ -96,22 +96,36 @@ static void sort_names(History *h)
     free(order);
 }
 
+static void keep_starts(Collector *c)
+{
+    Starts *starts = &c->history.starts;
+    size_t vars = (size_t)c->history.model->count;
+    int *state = NEW(int, vars);
+    for (const Stretch *s = c->stretches; s < c->stretches + c->stretch_count; s++) {
+        for (size_t i = s->first; i < s->first + vars; i++)
+            state[c->history.changes[i].var] = c->history.changes[i].state;
+        int known = starts->states.count;
+        int number = names_intern_bytes(&starts->states, state, vars * sizeof *state);
+        if (number == known)
+            PUSH(starts->weight, known, 0);
+        starts->weight[number] += s->weight;
+    }
+    free(state);
+}
+
 /* Applies the weights, and drops closing rows and openings that change nothing. */
 static void tidy(Collector *c)
 {
     History *h = &c->history;
     size_t vars = (size_t)h->model->count, kept = 0;
     int *state = NEW(int, vars);
-    h->opening = NEW(double *, vars);
-    for (size_t v = 0; v < vars; v++)
-        h->opening[v] = NEW(double, (size_t)h->model->vars[v].states.count);
     for (size_t s = 0, i = 0; s < c->stretch_count; s++)
         for (; i < (s + 1 < c->stretch_count ? c->stretches[s + 1].first : h->count); i++) {
             Change change = h->changes[i];
             double weight = c->stretches[s].weight;
-            if (change.count == 0)
-                h->opening[change.var][change.state] += weight;
-            if (kept && (change.state < 0 || change.state == state[change.var])) {
+            /* The first change of a trajectory stays, to part its events from the last one's. */
+            bool idle = change.state < 0 || change.state == state[change.var];
+            if (idle && i > c->stretches[s].first) {
                 h->changes[kept - 1].dwell += weight * change.dwell;
                 continue;
             }
@@ -121,6 +135,65 @@ static void tidy(Collector *c)
         }
     h->count = kept;
     free(state);
+}
+
+static int compare_by_variable(const void *a, const void *b)
+{
+    const Change *x = a, *y = b;
+    return x->var != y->var ? x->var - y->var : COMPARE(x->dwell, y->dwell);
+}
+
+/* Lets each variable of a tie make its moves from the state before the instant, and takes them back
+ * unseen; then sets them all. */
+static void add_tie(History *untied, Change *tie, size_t count, const int *before)
+{
+    double dwell = tie[count - 1].dwell;
+    for (size_t i = 0; i < count; i++)
+        tie[i].dwell = (double)i; /* keeps one variable's moves in order */
+    qsort(tie, count, sizeof *tie, compare_by_variable);
+    for (size_t i = 0; i < count; i++) {
+        tie[i].dwell = 0;
+        PUSH(untied->changes, untied->count, tie[i]);
+        if (i + 1 < count && tie[i + 1].var != tie[i].var)
+            PUSH(untied->changes, untied->count, (Change){0, 0, tie[i].var, before[tie[i].var]});
+    }
+    for (size_t i = 0; i + 1 < count; i++)
+        if (tie[i + 1].var != tie[i].var)
+            PUSH(untied->changes, untied->count, (Change){0, 0, tie[i].var, tie[i].state});
+    untied->changes[untied->count - 1].dwell = dwell;
+}
+
+/* How many changes from this one on are events of one instant; 1 if it stands alone. */
+static size_t tie_length(const History *h, size_t first)
+{
+    const Change *c = h->changes + first;
+    size_t length = 1;
+    while (first + length < h->count && c[length - 1].dwell == 0 && c[length - 1].count > 0 &&
+           c[length].count > 0)
+        length++;
+    return length;
+}
+
+/* The order of the rows within an instant says nothing, so no change may see another of its time.
+ */
+static void untie(History *h)
+{
+    size_t first = 0;
+    while (first < h->count && tie_length(h, first) == 1)
+        first++;
+    if (first == h->count)
+        return;
+    History untied = {h->model, .starts = h->starts};
+    int *state = NEW(int, (size_t)h->model->count);
+    for (size_t i = 0, length; i < h->count; i += length) {
+        length = tie_length(h, i);
+        add_tie(&untied, h->changes + i, length, state);
+        for (const Change *c = h->changes + i; c < h->changes + i + length; c++)
+            state[c->var] = c->state;
+    }
+    free(state);
+    free(h->changes);
+    *h = untied;
 }
 
 History history_read(Model *model, List files, bool entered)
@@ -138,7 +211,9 @@ History history_read(Model *model, List files, bool entered)
     if (!declared)
         sort_names(&c.history);
     normalise_weights(&c);
+    keep_starts(&c);
     tidy(&c);
+    untie(&c.history);
     report_note("%zu trajectories, %zu changes", c.stretch_count, c.history.count);
     free(c.stretches);
     free(c.pending);

@@ -11,11 +11,17 @@ typedef struct {
     int var, state;
 } Change;
 
+/* The distinct joint states in which trajectories start, each an array of ints. */
+typedef struct {
+    Names states;
+    double *weight;
+} Starts;
+
 typedef struct {
     Model *model;
     size_t count;
     Change *changes;
-    double **opening; /* by variable and state: the weight of the trajectories that start there */
+    Starts starts;
 } History;
 
 /* With no variables in `model`, they are taken from the data, in natural order. */

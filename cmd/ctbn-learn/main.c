@@ -3,6 +3,7 @@
 
 #include "alloc.h"
 #include "fit.h"
+#include "initial.h"
 #include "search.h"
 #include "trajectory.h"
 
@@ -45,6 +46,7 @@ int main(int argc, char **argv)
         fit_write_statistics(&out, history.model, moves, statistics);
     } else {
         fit_model(&history, moves, statistics);
+        initial_fit(&history, structure ? -1 : (int)MIN(max_parents, 64));
         model_write(&out, history.model, true);
     }
     text_flush(&out);

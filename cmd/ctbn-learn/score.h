@@ -11,7 +11,9 @@ typedef struct {
     int further;
 } Scores;
 
-/* Tries every further parent in one pass over the history. */
+/* Tries every further parent: in one pass over the history, unless they have very many states. */
 Scores score_family(const History *history, const Moves *moves, int child, VarSet parents);
+/* lgamma, safe on several threads. */
+double log_gamma(double x);
 
 #endif

@@ -69,6 +69,17 @@ static bool improve(Climb *c)
     return false;
 }
 
+static void check_size(const Model *model, int v, VarSet parents)
+{
+    double configs = 1;
+    for (int i = 0; i < parents.count; i++)
+        configs *= model->vars[parents.var[i]].states.count;
+    if (configs > MODEL_MAX_CONFIGS || configs * model->vars[v].states.count > MODEL_MAX_ROWS)
+        fail("the %d parents found for '%.80s' have %.3g configurations, more than a model can "
+             "hold: lower --max-parents, or merge states",
+             parents.count, model->vars[v].name, configs);
+}
+
 void search_structure(const History *history, const Moves *moves, int max_parents)
 {
     Model *model = history->model;
@@ -77,6 +88,7 @@ void search_structure(const History *history, const Moves *moves, int max_parent
         Climb c = {history, moves, v, max_parents, {0, NEW(int, 1)}, -INFINITY};
         while (moves[v].count && improve(&c))
             continue;
+        check_size(model, v, c.parents);
         model->vars[v].cim = rule_make(model, c.parents.var, c.parents.count);
         free(c.parents.var);
         names_free(&c.tried);

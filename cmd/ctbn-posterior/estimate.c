@@ -1,33 +1,7 @@
 #include "estimate.h"
 
-#include <math.h>
-
 #include "alloc.h"
-
-enum { ENOUGH_UNITS = 17 };
-
-/* Of the ratio p = sum(wy) / sum(wd) over m independent units (the delta method):
- * m / (m - 1) * sum((wy - p wd)^2) / sum(wd)^2. */
-static double variance(const Moments *state, const Moments *length)
-{
-    double p = state->sum / length->sum, units = length->products;
-    double scatter = state->squares - 2 * p * state->products + p * p * length->squares;
-    return units > 1 ? units / (units - 1) * fmax(scatter, 0) / length->sum / length->sum : NAN;
-}
-
-/* Few trajectories are cut into the longest batches that are enough. Where they differ far more
- * than their batches explain, the process forgets too slowly, and only whole ones count. */
-static double standard_error(const Totals *totals, int cell, size_t window)
-{
-    const Moments *state = totals_at(totals, cell, window);
-    const Moments *length = totals_at(totals, CELL_LENGTH, window);
-    int level = 0;
-    while (totals->trajectories < TOTALS_FEW && level + 1 < totals->levels &&
-           length[level].products < ENOUGH_UNITS && length[level + 1].sum > 0)
-        level++;
-    double whole = variance(state, length), batched = variance(state + level, length + level);
-    return sqrt(whole > 3 * batched ? whole : batched);
-}
+#include "variance.h"
 
 static int *ranks_of(const Names *names, bool declared)
 {
@@ -94,7 +68,8 @@ static void check_windows(const Totals *totals)
     }
 }
 
-static void write_row(Text *out, const Study *study, const Layout *layout, int cell, size_t window)
+static void write_row(Text *out, const Study *study, const Layout *layout, int cell, size_t window,
+                      Estimate estimate)
 {
     const Totals *totals = study->totals;
     const int *key = (const int *)totals->cells.name[cell];
@@ -111,11 +86,9 @@ static void write_row(Text *out, const Study *study, const Layout *layout, int c
         text_add_field(out, var->states.name[pair[1]]);
         text_add(out, ",");
     }
-    double share =
-        totals_at(totals, cell, window)->sum / totals_at(totals, CELL_LENGTH, window)->sum;
-    text_add_number(out, fmin(share, 1));
+    text_add_number(out, estimate.share);
     text_add(out, ",");
-    text_add_number(out, fabs(standard_error(totals, cell, window)));
+    text_add_number(out, estimate.error);
     text_end_line(out);
 }
 
@@ -137,11 +110,13 @@ void estimate_write(const Study *study)
         text_add(&out, ",");
     }
     text_add(&out, "probability,stderr\n");
+    Estimate *estimates = NEW(Estimate, count);
     bool overall = totals->mode == TOTALS_OVERALL;
     for (size_t t = 0; t < (overall ? 1 : totals->times.count); t++) {
         size_t window = overall ? 0 : times_before(&totals->times, totals->times.given[t]);
+        variance_estimate(totals, window, cells, count, estimates);
         for (size_t i = 0; i < count; i++)
-            write_row(&out, study, &layout, cells[i], window);
+            write_row(&out, study, &layout, cells[i], window, estimates[i]);
     }
     text_flush(&out);
 }

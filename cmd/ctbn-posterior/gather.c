@@ -24,7 +24,7 @@ static void begin(void *context, double start, double logweight)
     if (!g->tally) {
         study_choose(study);
         int count = study->chosen.count;
-        g->tally = tally_new(study->totals, study->totals->joint ? 1 : count);
+        g->tally = tally_new(study->totals, study->totals->joint ? 1 : count, study->model->count);
         g->cells = NEW(Cells, (size_t)study->model->count);
         g->path = study->totals->joint ? path_new(count) : NULL;
         g->key = NEW(int, 2 * (size_t)count);
@@ -46,6 +46,7 @@ static void look_up(Gatherer *g, int var, int state)
 static void add_stays(void *context, const Stay *stays, size_t count)
 {
     Gatherer *g = context;
+    tally_count(g->tally, stays, count);
     for (const Stay *stay = stays; stay < stays + count; stay++) {
         int lane = g->study->lane[stay->var];
         if (lane < 0)

@@ -7,12 +7,27 @@
 #include "gather.h"
 #include "merge.h"
 
+/* Variables that are not reported have no batches to show that they mix, so they must move this
+ * many times more. */
+enum { UNREPORTED_MOVES = 10 };
+
 static void read_file(Study *study, TrajectoryReader *reader, const char *path)
 {
     Table *table = table_open(input_open(path), TRAJECTORY_TABLE ", or totals");
     while (merge_is_totals(table) ? merge_totals(study, table) : trajectory_read(reader, table))
         continue;
     table_close(table);
+}
+
+/* A record that stops because of a move, such as a death, takes its state out of the sample. */
+static void check_survivors(const Totals *totals, Exit exit, bool entered)
+{
+    if (totals->mode == TOTALS_OVERALL || exit.time >= totals->times.sorted[totals->windows - 1])
+        return;
+    fail_at(exit.place,
+            "this trajectory ends with a move, at time %.15g, so those that go on are no fair "
+            "sample of later times: estimate with ctbn-learn%s FILE | ctbn-expm -t TIMES",
+            exit.time, entered ? " --entered" : "");
 }
 
 int main(int argc, char **argv)
@@ -57,6 +72,10 @@ int main(int argc, char **argv)
     TrajectoryReader *reader = trajectory_reader(study.model, entered, gather_sink(&study));
     for (int i = 0; i < files.count; i++)
         read_file(&study, reader, files.item[i]);
+    if (study.chosen.count < study.model->count)
+        study.totals->moves /= UNREPORTED_MOVES;
+    shards_close(&study.shards, study.totals);
+    check_survivors(study.totals, trajectory_first_exit(reader), entered);
 
     const Moments *weight = totals_at(study.totals, CELL_WEIGHT, 0);
     report_note("%.0f trajectories; effective sample size %.4g", study.totals->trajectories,

@@ -1,6 +1,8 @@
 #include "merge.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "alloc.h"
@@ -20,7 +22,7 @@ typedef struct {
     Place place;
     TotalsMode mode;
     bool joint;
-    double trajectories, logscale, latest;
+    double trajectories, logscale, latest, moves;
     int count, key_length;
     Record *records;
     int *keys;
@@ -51,13 +53,15 @@ static double number(const Reader *r, int column)
 
 static Block read_opening(const Reader *r)
 {
-    Block block = {.place = r->table->rows->place, .joint = !strcmp(text(r, VAR), "joint")};
+    /* Format 1 has no count of moves, so nothing speaks against its batches. */
+    Block block = {
+        .place = r->table->rows->place, .moves = INFINITY, .joint = !strcmp(text(r, VAR), "joint")};
     while (block.mode < LENGTH(totals_modes) &&
            strcmp(text(r, STATE), totals_modes[block.mode]) != 0)
         block.mode++;
     if (strcmp(text(r, RECORD), "begin") != 0 || block.mode == LENGTH(totals_modes))
         fail_at(block.place, "totals must open with their begin row");
-    if (number(r, PRODUCTS) != TOTALS_VERSION)
+    if (number(r, PRODUCTS) != 1 && number(r, PRODUCTS) != TOTALS_VERSION)
         fail_at(block.place, "these totals have format %s, which needs a later release",
                 text(r, PRODUCTS));
     block.trajectories = number(r, SUM);
@@ -80,6 +84,29 @@ static void read_pair(const Reader *r, Block *block)
     PUSH(block->keys, block->key_length, state);
 }
 
+_Noreturn static void refuse_row(const Reader *r)
+{
+    fail_at(r->table->rows->place, "this is not a row of totals: are they cut short, or edited?");
+}
+
+static void read_shard(const Reader *r)
+{
+    Shard shard = {.first = number(r, SUM), .count = number(r, SQUARES)};
+    char more;
+    if (sscanf(text(r, VAR), "model-%" SCNx64 "%c", &shard.fingerprint, &more) != 1 ||
+        sscanf(text(r, STATE), "seed-%" SCNu64 "%c", &shard.seed, &more) != 1)
+        refuse_row(r);
+    shards_add(&r->study->shards, shard, r->table->rows->place);
+}
+
+/* It belongs to the state on the row before. */
+static void read_others(const Reader *r, Block *block)
+{
+    if (!block->count || number(r, SQUARES) < 0)
+        refuse_row(r);
+    block->records[block->count - 1].moments.others = number(r, SQUARES);
+}
+
 static void read_record(const Reader *r, Block *block, int first)
 {
     Place place = r->table->rows->place;
@@ -96,7 +123,7 @@ static void read_record(const Reader *r, Block *block, int first)
     if ((record.cell == CELL_FIRST_STATE) != !strcmp(kind, "state") || level < 0 ||
         level >= TOTALS_LEVELS || record.moments.sum < 0 || record.moments.squares < 0 ||
         (record.pairs > 1 && !block->joint))
-        fail_at(place, "this is not a row of totals: are they cut short, or edited?");
+        refuse_row(r);
     record.level = (int)level;
     if (record.cell == CELL_WEIGHT) {
         if (block->times && record.time <= block->time[block->times - 1])
@@ -122,7 +149,13 @@ static Block read_block(const Reader *r)
         }
         if (!strcmp(kind, "and") || !strcmp(kind, "state"))
             read_pair(r, &block);
-        if (strcmp(kind, "and") != 0) {
+        if (!strcmp(kind, "shard")) {
+            read_shard(r);
+        } else if (!strcmp(kind, "moves")) {
+            block.moves = number(r, SUM);
+        } else if (!strcmp(kind, "others")) {
+            read_others(r, &block);
+        } else if (strcmp(kind, "and") != 0) {
             read_record(r, &block, first);
             first = block.key_length;
         }
@@ -185,6 +218,7 @@ static void add_block(Study *study, const Block *block)
             fail_at(block->place, "these totals lack the variable '%.80s'",
                     study->model->vars[study->chosen.var[i]].name);
     totals->trajectories += block->trajectories;
+    totals->moves += block->moves;
     totals->latest = fmax(totals->latest, block->latest);
     free(present);
 }

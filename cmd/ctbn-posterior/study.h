@@ -3,13 +3,14 @@
 #define STUDY_H
 
 #include "choose.h"
-#include "totals.h"
+#include "shards.h"
 
 typedef struct {
     Model *model;  /* from --model, or learnt from the input */
     bool declared; /* the former */
     Choice choice;
     Totals *totals;
+    Shards shards;
     bool adaptable; /* no option shapes the sums, so the first totals that are read may */
     VarSet chosen;  /* empty until the variables are known */
     int *lane;      /* by variable: its place among the chosen, or -1 */

@@ -5,6 +5,9 @@
 #include "alloc.h"
 
 enum { FAN = 8, IN_CACHE = 2000 };
+/* Past this time * rate, a mean wait is under about a hundred units of the clock's last digit. A
+ * pool never gets there: its rate is constant, so that would take as many proposals. */
+#define COARSE_CLOCK 5e13
 
 Engine *engine_new(const Network *net, Random *random, int *state)
 {
@@ -43,7 +46,7 @@ void engine_set(Engine *e, int v, int to)
 
 void engine_start(Engine *e)
 {
-    e->time = 0;
+    e->time = e->low = 0;
     e->used = ENGINE_PROPOSALS;
     for (int leaf = 0; leaf < e->net->leaf_count; leaf++)
         update_leaf(e, e->net, leaf);
@@ -145,16 +148,31 @@ static inline int descend(const Engine *e, double *below, double *height)
     }
 }
 
+/* The clock as the sum of two doubles, which keeps a wait that the first alone would round away. */
+static double add_brief_wait(Engine *e, double time, double wait)
+{
+    double gain = e->low + wait, later = time + gain;
+    e->low = gain - (later - time);
+    return later;
+}
+
 static size_t run_both(Engine *e, double until, Stay *restrict out, size_t room)
 {
     const Network net = *e->net;
     size_t count = 0;
     double time = e->time;
-    while (count < room && !e->stopped) {
+    while (count < room && !e->stopped && !e->brief) {
         double below[FAN + 1];
         add_up(e->tree[e->levels - 1], below);
         double total = below[FAN] + net.pool_rate;
-        time += random_exponential(e->random) / total;
+        double wait = random_exponential(e->random) / total;
+        bool brief = time * total > COARSE_CLOCK;
+        if (__builtin_expect(brief, 0)) {
+            time = add_brief_wait(e, time, wait);
+        } else {
+            time += wait;
+            e->low = 0;
+        }
         if (time >= until)
             break;
         double height = random_uniform(e->random) * total;
@@ -178,6 +196,7 @@ static size_t run_both(Engine *e, double until, Stay *restrict out, size_t room)
         out[count++] = (Stay){time, v, e->state[v]};
         move(e, &net, v, network_move(&net, row, height));
         e->stopped = net.nodes[v].watchers > 0;
+        e->brief = brief;
     }
     e->time = MIN(time, until);
     return count;
@@ -185,7 +204,7 @@ static size_t run_both(Engine *e, double until, Stay *restrict out, size_t room)
 
 size_t engine_run(Engine *e, double until, Stay *out, size_t room)
 {
-    e->stopped = false;
+    e->stopped = e->brief = false;
     if (!e->net->pooled || e->net->leaf_count)
         return run_both(e, until, out, room);
     return run_pool(e, until, out, room);

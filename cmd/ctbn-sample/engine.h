@@ -14,6 +14,8 @@ typedef struct {
     int *state;
     double time;
     bool stopped; /* the last run ended on a move of a watched variable */
+    bool brief;   /* or on an event whose wait was too short for the digits of `time` */
+    double low;   /* then, what `time` lacks */
     /* Proposals from the pool do not depend on the state, so they are drawn ahead. */
     size_t used;
     int var[ENGINE_PROPOSALS];
@@ -30,7 +32,7 @@ Engine *engine_new(const Network *net, Random *random, int *state);
 /* Starts the clock at 0, in whatever `state` now holds. */
 void engine_start(Engine *engine);
 /* Writes at most `room` events, each as the stay that it ends, and returns their number. Unless it
- * ran out of room or `stopped`, the time is then `until`. */
+ * ran out of room or is `stopped` or `brief`, the time is then `until`. */
 size_t engine_run(Engine *engine, double until, Stay *out, size_t room);
 /* Moves a variable by hand, or takes in a change to its node. */
 void engine_set(Engine *engine, int v, int to);

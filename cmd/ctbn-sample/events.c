@@ -1,11 +1,15 @@
 #include "events.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "alloc.h"
 #include "number.h"
 
 enum { PIECE = 32, ROWS_AT_ONCE = 256 };
+/* Times are rounded to 15 digits only where both neighbours are further off than this share, which
+ * is at least 200 times the rounding. So rows keep their order, and stays their length. */
+#define CROWDED 1e-12
 
 Suffixes events_suffixes(const Model *model)
 {
@@ -53,12 +57,13 @@ static double next_exact_zone(EventWriter *w, double time)
     return w->plan->horizon * (1 - 2e-14);
 }
 
-static void write_some(EventWriter *w, const Stay *stays, size_t count)
+/* `next` is the time of the row after these. */
+static void write_some(EventWriter *w, const Stay *stays, size_t count, double next)
 {
     const Suffixes s = *w->suffixes;
     Text *out = &w->task->out;
     char *p = text_reserve(out, count * (s.longest + 192));
-    double zone = 0, times[ROWS_AT_ONCE];
+    double zone = 0, previous = w->previous, times[ROWS_AT_ONCE + 1];
     Decimal decimals[ROWS_AT_ONCE + 1];
     const size_t *starts[ROWS_AT_ONCE];
     for (size_t i = 0; i < count; i++) {
@@ -67,24 +72,35 @@ static void write_some(EventWriter *w, const Stay *stays, size_t count)
         __builtin_prefetch(s.text.data + *starts[i]);
     }
     number_round(decimals, times, count);
-    for (const Stay *stay = stays; stay < stays + count; stay++) {
+    times[count] = next;
+    for (size_t i = 0; i < count; i++) {
+        double time = times[i], gap = MIN(time - previous, times[i + 1] - time);
+        previous = time;
+        if (time >= zone)
+            zone = next_exact_zone(w, time);
         p = copy(p, w->prefix, w->prefix_length);
-        if (stay->until >= zone)
-            zone = next_exact_zone(w, stay->until);
-        p = stay->until < zone ? number_put(p, &decimals[stay - stays], 15)
-                               : number_write_exact(p, stay->until);
-        const size_t *start = starts[stay - stays];
-        p = copy(p, s.text.data + start[0], start[1] - start[0]);
+        p = time < zone && gap >= CROWDED * time ? number_put(p, &decimals[i], 15)
+                                                 : number_write_exact(p, time);
+        p = copy(p, s.text.data + starts[i][0], starts[i][1] - starts[i][0]);
         p = copy(p, w->ending, w->ending_length);
     }
+    w->previous = previous;
     out->length = (size_t)(p - out->data);
     ordered_relieve(w->task);
 }
 
 static void write_stays(void *writer, const Stay *stays, size_t count)
 {
-    for (size_t done = 0; done < count; done += ROWS_AT_ONCE)
-        write_some(writer, stays + done, MIN(count - done, ROWS_AT_ONCE));
+    EventWriter *w = writer;
+    if (w->holding)
+        write_some(w, &w->held, 1, stays->until);
+    w->held = stays[count - 1];
+    w->holding = w->held.until < w->plan->horizon;
+    size_t ready = count - w->holding;
+    for (size_t from = 0; from < ready; from += ROWS_AT_ONCE) {
+        size_t to = MIN(from + ROWS_AT_ONCE, ready);
+        write_some(w, stays + from, to - from, to < count ? stays[to].until : INFINITY);
+    }
 }
 
 static void begin(void *writer, double start, double logweight)
@@ -101,11 +117,12 @@ static void begin(void *writer, double start, double logweight)
     *end++ = '\n';
     w->ending_length = (size_t)(end - w->ending);
     w->next_leg = 0;
+    w->previous = start;
     Stay opening[ROWS_AT_ONCE];
     for (int v = 0, count = 0; v < w->plan->model->count; v++) {
         opening[count++] = (Stay){start, v, w->opening[v]};
         if (count == ROWS_AT_ONCE || v + 1 == w->plan->model->count) {
-            write_some(w, opening, (size_t)count);
+            write_some(w, opening, (size_t)count, INFINITY);
             count = 0;
         }
     }

@@ -22,6 +22,9 @@ typedef struct {
     char prefix[32], ending[64];
     size_t prefix_length, ending_length;
     size_t next_leg;
+    double previous; /* the time of the last row */
+    bool holding;    /* a row, until the time of the next is known */
+    Stay held;
 } EventWriter;
 
 Suffixes events_suffixes(const Model *model);

@@ -3,18 +3,9 @@
 
 #include "alloc.h"
 #include "condition.h"
+#include "fingerprint.h"
 #include "run.h"
 #include "tilt.h"
-
-enum { DEFAULT_BURN_IN = 100 };
-
-static bool start_is_given(const Model *model)
-{
-    for (int v = 0; v < model->count; v++)
-        if (model->vars[v].start)
-            return true;
-    return false;
-}
 
 static void add_evidence(Plan *plan, const char *path, bool rejection)
 {
@@ -41,21 +32,19 @@ static void add_evidence(Plan *plan, const char *path, bool rejection)
 
 int main(int argc, char **argv)
 {
-    Plan plan = {.burn_in = -1, .burn_in_time = -1, .horizon = 5000};
+    Plan plan = {.horizon = 5000};
     int64_t count = 1, first = 0;
     const char *seed = NULL, *evidence = NULL, *method = NULL;
     List initial = {0}, defines = {0};
-    bool totals = false;
     const Option options[] = {
         {'n', "samples", "N", "number of trajectories (default: 1)", option_count, &count},
         {'T', "horizon", "TIME", "length of each (default: 5000)", option_time, &plan.horizon},
-        {0, "burn-in", "N", "events to discard first (default: 100, or 0 if a start is given)",
-         option_count, &plan.burn_in},
+        {0, "burn-in", "N", "events to discard first (default: 0)", option_count, &plan.burn_in},
         {0, "burn-in-time", "TIME", "time to discard first", option_time, &plan.burn_in_time},
         {0, "initial", "CONDITION", "start in these states", option_list, &initial},
         {0, "first", "ID", "id of the first trajectory (default: 0)", option_count, &first},
         {0, "totals", NULL, "write sums for ctbn-posterior in place of events", option_flag,
-         &totals},
+         &plan.totals},
         {0, "evidence", "FILE", "draw given these observations", option_text, &evidence},
         {0, "method", "NAME", "with evidence: importance (default) or rejection", option_text,
          &method},
@@ -82,15 +71,13 @@ int main(int argc, char **argv)
     Model *model = model_read(path, defines);
     for (int i = 0; i < initial.count; i++)
         condition_set_initial(model, initial.item[i]);
-    if (plan.burn_in < 0)
-        plan.burn_in =
-            start_is_given(model) || evidence || plan.burn_in_time >= 0 ? 0 : DEFAULT_BURN_IN;
-    plan.burn_in_time = MAX(plan.burn_in_time, 0);
     plan.model = model;
     plan.start_order = model_start_order(model, &(int){0});
     plan.plain = network_build(model, NULL);
     if (evidence)
         add_evidence(&plan, evidence, rejection);
-    run_samples(&plan, totals);
+    if (plan.totals)
+        plan.fingerprint = fingerprint(&plan);
+    run_samples(&plan);
     return 0;
 }

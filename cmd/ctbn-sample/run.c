@@ -22,6 +22,8 @@ typedef struct {
     Walker *walker;
     EventWriter writer;
     Tally *tally;
+    bool brief;                      /* this trajectory has had a CLOCK_REMAINDER */
+    double remainder, *remainder_at; /* of the next stay's end; by variable, of its start */
 } Worker;
 
 static Totals *new_totals(const Run *run)
@@ -38,26 +40,53 @@ static void begin(void *context, double start, double logweight)
     tally_begin(worker->tally, start, logweight, worker->run->plan->horizon);
 }
 
+static inline int cell_of(const Worker *worker, const Stay *stay)
+{
+    return CELL_FIRST_STATE + (int)worker->run->suffixes.first_state[stay->var] + stay->state;
+}
+
+static void add_with_remainder(Worker *worker, const Stay *stay)
+{
+    worker->brief = true;
+    if (stay->var == CLOCK_REMAINDER) {
+        worker->remainder = stay->until;
+        return;
+    }
+    tally_stay(worker->tally, stay->var, cell_of(worker, stay), stay->until);
+    double *dwell = &worker->tally->dwell[cell_of(worker, stay)];
+    *dwell = fmax(*dwell + (worker->remainder - worker->remainder_at[stay->var]), 0);
+    worker->remainder_at[stay->var] = worker->remainder;
+    worker->remainder = 0;
+}
+
 static void add_stays(void *context, const Stay *stays, size_t count)
 {
     Worker *worker = context;
-    const size_t *first_state = worker->run->suffixes.first_state;
-    for (const Stay *stay = stays; stay < stays + count; stay++)
-        tally_stay(worker->tally, stay->var,
-                   CELL_FIRST_STATE + (int)first_state[stay->var] + stay->state, stay->until);
+    const Stay *stay = stays, *end = stays + count;
+    tally_count(worker->tally, stays, count);
+    if (!worker->brief)
+        for (; stay < end && stay->var != CLOCK_REMAINDER; stay++)
+            tally_stay(worker->tally, stay->var, cell_of(worker, stay), stay->until);
+    for (; stay < end; stay++)
+        add_with_remainder(worker, stay);
 }
 
 static void end(void *context, double time)
 {
-    tally_end(((Worker *)context)->tally, time);
+    Worker *worker = context;
+    tally_end(worker->tally, time);
+    worker->brief = false;
 }
 
 static Worker *new_worker(const Run *run, Task *task)
 {
     Worker *worker = NEW(Worker, 1);
     worker->run = run;
-    if (run->totals)
-        worker->tally = tally_new(new_totals(run), run->plan->model->count);
+    int variables = run->plan->model->count;
+    if (run->totals) {
+        worker->tally = tally_new(new_totals(run), variables, variables);
+        worker->remainder_at = NEW(double, (size_t)variables);
+    }
     worker->walker =
         walker_new(run->plan, run->totals ? (TrajectorySink){begin, add_stays, end, worker}
                                           : events_sink(&worker->writer));
@@ -75,7 +104,8 @@ static void move_totals(Totals *into, Totals *from)
         }
     into->trajectories += from->trajectories;
     into->latest = from->latest;
-    from->trajectories = 0;
+    into->moves += from->moves;
+    from->trajectories = from->moves = 0;
 }
 
 static void work(Task *task, void *shared)
@@ -101,8 +131,9 @@ static void work(Task *task, void *shared)
 }
 
 /* The size of a task depends on the job alone, so that sums are formed alike on any threads. */
-void run_samples(const Plan *plan, bool totals)
+void run_samples(const Plan *plan)
 {
+    bool totals = plan->totals;
     Run run = {plan, .suffixes = events_suffixes(plan->model)};
     run.totals = totals ? new_totals(&run) : NULL;
     double cost = plan->plain->typical_rate * (plan->horizon + plan->burn_in_time) +
@@ -110,8 +141,11 @@ void run_samples(const Plan *plan, bool totals)
     run.per_task =
         1 + (uint64_t)((EVENTS_PER_TASK + (totals ? run.totals->cells.count : 0)) / cost);
     ordered_run((plan->count - 1) / run.per_task + 1, work, &run);
-    if (totals)
+    if (totals) {
+        PUSH(run.totals->shards, run.totals->shard_count,
+             (Shard){plan->fingerprint, plan->seed, (double)plan->first, (double)plan->count});
         totals_write(run.totals, plan->model);
+    }
     report_note("%.0f trajectories, %.0f events", (double)plan->count, run.events);
     if (plan->route)
         report_note("%.0f attempts, of which %.3g%% met the evidence", run.attempts,

@@ -4,6 +4,6 @@
 
 #include "walker.h"
 
-void run_samples(const Plan *plan, bool totals);
+void run_samples(const Plan *plan);
 
 #endif

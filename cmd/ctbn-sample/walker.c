@@ -16,7 +16,7 @@ Walker *walker_new(const Plan *plan, TrajectorySink sink)
     size_t vars = (size_t)plan->model->count;
     Walker *w = NEW(Walker, 1);
     *w = (Walker){plan, sink, .state = NEW(int, vars), .opening = NEW(int, vars),
-                  .room = plan->route ? HELD_STAYS : LIVE_STAYS};
+                  .room = plan->route ? HELD_STAYS : LIVE_STAYS + 1};
     w->stays = NEW(Stay, w->room);
     w->plain = engine_new(plan->plain, &w->random, w->state);
     if (plan->steered) {
@@ -54,14 +54,28 @@ void walker_record(Walker *w, Stay stay)
     w->stays[w->count++] = stay;
 }
 
+static void keep_remainder(Walker *w, const Engine *engine)
+{
+    Stay stay = w->stays[w->count - 1];
+    const Variable *var = &w->plan->model->vars[stay.var];
+    if (!w->plan->totals)
+        fail("at time %.6g, '%.80s' leaves '%.80s' after a wait too short for the digits of a "
+             "written time: use --totals, or more trajectories with a shorter -T",
+             stay.until, var->name, var->states.name[stay.state]);
+    w->stays[w->count - 1] = (Stay){engine->low, CLOCK_REMAINDER};
+    w->stays[w->count++] = stay;
+}
+
 const Stay *walker_advance(Walker *w, Engine *engine, double until)
 {
-    if (w->count == w->room)
+    if (w->count + 1 >= w->room)
         spill(w);
     Stay *first = w->stays + w->count;
-    size_t count = engine_run(engine, until, first, MIN(w->room - w->count, LIVE_STAYS));
+    size_t count = engine_run(engine, until, first, MIN(w->room - 1 - w->count, LIVE_STAYS));
     w->count += count;
     w->events += (double)count;
+    if (engine->brief)
+        keep_remainder(w, engine);
     return first;
 }
 
@@ -130,7 +144,8 @@ static bool agrees(Walker *w)
         while (w->plain->time < leg->seen->time) {
             const Stay *stay = walker_advance(w, w->plain, leg->seen->time);
             for (; stay < w->stays + w->count; stay++)
-                if (w->held[stay->var] && !w->held[stay->var][stay->state])
+                if (stay->var != CLOCK_REMAINDER && w->held[stay->var] &&
+                    !w->held[stay->var][stay->state])
                     return false;
         }
         if (!leg->goal[w->state[leg->seen->var]])

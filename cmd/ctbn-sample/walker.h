@@ -15,7 +15,13 @@ typedef struct {
     uint64_t seed, first, count;
     int64_t burn_in;
     double burn_in_time, horizon;
+    bool totals;          /* rather than text */
+    uint64_t fingerprint; /* of the law that is drawn from; for totals only */
 } Plan;
+
+/* For totals, a stay that ends after a brief wait (see Engine) follows one of this variable, whose
+ * `until` is what the other's lacks. */
+enum { CLOCK_REMAINDER = -1 };
 
 typedef struct {
     const Plan *plan;

@@ -1,0 +1,184 @@
+#include "variance.h"
+
+#include <float.h>
+#include <math.h>
+
+enum {
+    ENOUGH_BATCHES = 17,
+    ENOUGH_PATHS = 10, /* for their own spread to give an error */
+    ENOUGH_VISITS = 10 /* units in which a state is seen, for the same */
+};
+/* Batches count as independent if each is worth several independent instants. For two states, this
+ * share of an instant's variance is that of a batch of five relaxation times. */
+#define MAX_BATCH_VARIANCE 0.32
+#define CANCELLED 1e-9 /* a difference under this share of its terms has too few digits left */
+
+/* The states of one variable, or all those of a joint law, in one window. */
+typedef struct {
+    const Totals *totals;
+    size_t window;
+    const int *cell;
+    size_t count;
+} Law;
+
+static const Moments *length_of(const Law *law, int level)
+{
+    return totals_at(law->totals, CELL_LENGTH, law->window) + level;
+}
+
+static const Moments *state_of(const Law *law, size_t i, int level)
+{
+    return totals_at(law->totals, law->cell[i], law->window) + level;
+}
+
+static bool is_major(const Law *law, size_t i)
+{
+    return 2 * state_of(law, i, 0)->sum > length_of(law, 0)->sum;
+}
+
+/* A state and its complement have the same error, and the rarer one's sums do not cancel. */
+static Moments rarer_side(const Law *law, size_t i, int level)
+{
+    const Moments *state = state_of(law, i, level), *length = length_of(law, level);
+    if (!is_major(law, i))
+        return *state;
+    Moments rest = {0};
+    for (size_t k = 0; k < law->count; k++)
+        if (k != i) {
+            rest.sum += state_of(law, k, level)->sum;
+            rest.squares += state_of(law, k, level)->squares; /* short of the cross terms */
+            rest.products += state_of(law, k, level)->products;
+        }
+    double direct = length->squares - 2 * state->products + state->squares;
+    bool has_digits = direct > CANCELLED * length->squares;
+    rest.squares = fmax(rest.squares, has_digits ? direct : state->others);
+    return rest;
+}
+
+/* sum((wy - p wd)^2), for the ratio p = sum(wy) / sum(wd). */
+static double scatter(Moments state, const Moments *length)
+{
+    double p = state.sum / length->sum;
+    return fmax(state.squares - 2 * p * state.products + p * p * length->squares,
+                DBL_EPSILON * state.squares);
+}
+
+/* The effective number of units that show a state. */
+static double visits(Moments state)
+{
+    return state.squares > 0 ? state.sum / state.squares * state.sum : 0;
+}
+
+/* The scatter of a state that few units show is mostly too small. So units that show it are
+ * imagined beside them: two whole ones where none does, as by Agresti and Coull (1998), and fewer
+ * as more do. In a time average the visits also differ in length, and one says little of the next.
+ * There twice as many are imagined, of a length that falls fast from a whole unit's to that of the
+ * visits seen. These choices give two errors a coverage near 95% on random models. */
+static double imagined_scatter(Moments state, const Moments *length, bool instant)
+{
+    double whole = length->squares / length->sum, seen = visits(state);
+    double units = 2 * fmax(1 - seen / ENOUGH_VISITS, 0);
+    if (instant || seen == 0 || units == 0)
+        return units * whole * whole;
+    double visit = state.sum / seen, size = visit * pow(whole / visit, 1 / (seen * seen));
+    return fmin(2 * units * size * size, 2 * whole * whole);
+}
+
+/* Of the ratio, over the units of one level: the delta method. */
+static double variance(const Law *law, size_t i, int level, bool instant)
+{
+    const Moments *length = length_of(law, level);
+    Moments state = rarer_side(law, i, level);
+    double units = length->products;
+    double sum = units / (units - 1) * scatter(state, length);
+    sum += imagined_scatter(state, length, instant);
+    return units > 1 ? fmin(sum / length->sum / length->sum, 0.25) : NAN;
+}
+
+/* The longest batches that are enough. */
+static int batch_level(const Law *law)
+{
+    int level = 0;
+    while (level + 1 < law->totals->levels && length_of(law, level)->products < ENOUGH_BATCHES &&
+           length_of(law, level + 1)->sum > 0)
+        level++;
+    return level;
+}
+
+static bool batches_forget(const Law *law)
+{
+    int level = batch_level(law);
+    const Moments *length = length_of(law, level);
+    for (size_t i = 0; i < law->count; i++) {
+        Moments state = rarer_side(law, i, level);
+        double p = state.sum / length->sum;
+        if (scatter(state, length) > MAX_BATCH_VARIANCE * p * (1 - p) * length->squares)
+            return false;
+    }
+    return true;
+}
+
+/* The law that the first of some cells belongs to. */
+static Law first_law(const Totals *totals, size_t window, const int *cells, size_t count)
+{
+    Law law = {totals, window, cells, totals->joint ? count : 1};
+    int var = *(const int *)totals->cells.name[*cells];
+    while (law.count < count && *(const int *)totals->cells.name[cells[law.count]] == var)
+        law.count++;
+    return law;
+}
+
+/* Any variable may drive the others, so all must pass: each must move in a typical path, and no
+ * batch may remember much of the one before. */
+static bool paths_mix(const Totals *totals, size_t window, const int *cells, size_t count)
+{
+    bool mix = totals->moves >= totals->trajectories;
+    for (size_t done = 0; mix && done < count;) {
+        Law law = first_law(totals, window, cells + done, count - done);
+        mix = batches_forget(&law);
+        done += law.count;
+    }
+    return mix;
+}
+
+/* Whether a state comes back, rather than being passed through once. */
+static bool recurs(const Law *law, size_t i)
+{
+    return visits(rarer_side(law, i, batch_level(law))) >= length_of(law, 0)->products + 2;
+}
+
+/* Paths that differ far more than their batches explain remember something unseen. */
+static double batch_variance(const Law *law, size_t i)
+{
+    const Moments *length = length_of(law, 0);
+    double batched = variance(law, i, batch_level(law), false), paths = length->products;
+    double whole =
+        scatter(rarer_side(law, i, 0), length) / length->sum / length->sum * paths / (paths - 1);
+    return paths > 1 && whole > 3 * batched ? whole : batched;
+}
+
+static double standard_error(const Law *law, size_t i, bool instant, bool mixing)
+{
+    if (mixing && recurs(law, i))
+        return sqrt(batch_variance(law, i));
+    if (instant || length_of(law, 0)->products >= ENOUGH_PATHS)
+        return sqrt(variance(law, i, 0, instant));
+    return NAN;
+}
+
+void variance_estimate(const Totals *totals, size_t window, const int *cells, size_t count,
+                       Estimate *out)
+{
+    bool instant = totals->mode == TOTALS_INSTANTS ||
+                   (totals->mode == TOTALS_AVERAGES && totals->times.sorted[window] == 0);
+    bool mixing =
+        !instant && totals->trajectories < TOTALS_FEW && paths_mix(totals, window, cells, count);
+    for (size_t done = 0; done < count;) {
+        Law law = first_law(totals, window, cells + done, count - done);
+        for (size_t i = 0; i < law.count; i++) {
+            double share = rarer_side(&law, i, 0).sum / length_of(&law, 0)->sum;
+            out[done++] = (Estimate){is_major(&law, i) ? 1 - share : share,
+                                     standard_error(&law, i, instant, mixing)};
+        }
+    }
+}

@@ -1,0 +1,11 @@
+/* A hash of the law that is drawn from: the model, its start, any burn-in and any evidence. Totals
+ * store it, so it must stay the same from release to release, and it ignores how a model is typed.
+ */
+#ifndef FINGERPRINT_H
+#define FINGERPRINT_H
+
+#include "walker.h"
+
+uint64_t fingerprint(const Plan *plan);
+
+#endif
