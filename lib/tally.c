@@ -101,7 +101,9 @@ static inline void add_units(Tally *tally, const Ledger *ledger, AddUnit *add, i
                              size_t window, double length, double dwell, const double *marks)
 {
     add(tally, cell, window, 0, dwell, length);
-    for (int level = 1; tally->batching && level < TOTALS_LEVELS; level++) {
+    if (!marks)
+        return;
+    for (int level = 1; level < TOTALS_LEVELS; level++) {
         int stride = BATCHES >> level, edge = stride;
         double before = 0, width = stride * ledger->width;
         for (; edge <= ledger->edges; edge += stride) {
@@ -120,14 +122,14 @@ static void add_lane(Tally *tally, const Ledger *ledger, size_t window, double l
     for (int i = 1; i < ledger->visits; i++)
         if (tally->dwell[ledger->visited[i]] > tally->dwell[longest])
             longest = ledger->visited[i];
-    double others = 0, *others_marks = tally->others_marks;
-    for (int edge = 0; edge < ledger->edges; edge++)
-        others_marks[edge] = 0;
+    double others = 0, *others_marks = tally->batching ? tally->others_marks : NULL;
+    if (others_marks)
+        memset(others_marks, 0, BATCHES * sizeof *others_marks);
     for (int i = 0; i < ledger->visits; i++) {
         int cell = ledger->visited[i];
         if (cell == longest && cell != CELL_LENGTH)
             continue;
-        const double *marks = tally->batching ? tally->marks + (size_t)cell * BATCHES : NULL;
+        const double *marks = others_marks ? tally->marks + (size_t)cell * BATCHES : NULL;
         add_units(tally, ledger, add_unit, cell, window, length, tally->dwell[cell], marks);
         others += tally->dwell[cell];
         for (int edge = 0; marks && edge < ledger->edges; edge++)

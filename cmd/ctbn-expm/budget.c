@@ -40,7 +40,7 @@ static Usage usage(void)
     return (Usage){pages[0] * size, pages[1] * size, pages[5] * size};
 }
 
-static double ulimit_of(int resource)
+static double ulimit_of(unsigned resource)
 {
     struct rlimit limit;
     return getrlimit(resource, &limit) || limit.rlim_cur == RLIM_INFINITY ? INFINITY
