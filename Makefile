@@ -19,10 +19,12 @@ C_TOOLS = $(patsubst cmd/%/main.c,%,$(wildcard cmd/*/main.c))
 TOOLS = $(C_TOOLS) ctbn-plot
 UNITS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 FUZZERS = model expression market trajectory evidence grid
-C_FILES = $(wildcard lib/*.[ch] cmd/*/*.[ch] tests/*/*.[ch])
+C_FILES := $(sort $(shell find lib cmd tests -name '*.[ch]'))
 SHELL_FILES = .ci/run $(wildcard cmd/*/*.sh share/*.sh share/*.bash tests/*.bats tests/*.bash tests/*/*.sh)
 SHARED = $(shell find share -type f ! -path '*/out/*' ! -path '*/__pycache__/*' ! -path '*/pictures/*' ! -name deps.sh)
-objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $2,$(wildcard $1/*.c)))
+objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $2,$(filter $1/%.c,$(C_FILES))))
+# A tool includes its own files from its own folder; a test may take from any tool.
+includes = $(addprefix -I,$(if $(filter tests/%,$1),$(wildcard cmd/*),cmd/$(word 2,$(subst /, ,$1))))
 
 .PHONY: all deps demo test test-sanitized test-peers bench lint fuzz install uninstall dist clean
 .DELETE_ON_ERROR:
@@ -43,7 +45,7 @@ $(BUILD)/checked: | $(filter deps,$(MAKECMDGOALS))
 $(BUILD)/cmd/ctbn-expm/%.o: CONTRACT = fast
 $(BUILD)/%.o: %.c Makefile | $(BUILD)/checked
 	@mkdir -p $(@D)
-	$(CC) $(BASE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(BASE_FLAGS) $(call includes,$<) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/libctbn.a: $(call objects,lib)
 	rm -f $@
@@ -57,10 +59,10 @@ $(BUILD)/bin/ctbn-plot: cmd/ctbn-plot/ctbn-plot.sh Makefile | $(BUILD)/checked
 	chmod +x $@
 
 $(UNITS): $(BUILD)/unit/%: $(BUILD)/tests/unit/%.o $(call objects,cmd/rsample,%/main.c) \
-	    $(BUILD)/cmd/ctbn-expm/cgroup.o $(BUILD)/libctbn.a
+	    $(BUILD)/cmd/ctbn-expm/matrix/cgroup.o $(BUILD)/libctbn.a
 	$(LINK)
 
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+-include $(wildcard $(patsubst %.c,$(BUILD)/%.d,$(filter %.c,$(C_FILES))))
 
 demo test test-peers bench: export PATH := $(abspath $(BUILD))/bin:$(PATH)
 demo test test-peers bench: all
@@ -92,7 +94,7 @@ lint: $(patsubst %,%.tidy,$(filter %.c,$(C_FILES)))
 	mandoc -Tlint -Wwarning man/*.[157]
 
 %.tidy: %
-	@clang-tidy --quiet $< -- $(BASE_FLAGS) 2>/dev/null
+	@clang-tidy --quiet $< -- $(BASE_FLAGS) $(call includes,$<) 2>/dev/null
 
 # Each parser is fuzzed in a process that survives its errors: see tests/fuzz/fuzz.c. The pointer
 # check is off as clang counts NULL + 0, the end of an empty array, as an overflow.

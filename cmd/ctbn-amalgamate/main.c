@@ -1,8 +1,8 @@
 /* ctbn-amalgamate: the joint intensity matrix of a model. */
-#include "alloc.h"
-#include "choose.h"
-#include "condition.h"
+#include "base/alloc.h"
 #include "matrix.h"
+#include "model/choose.h"
+#include "model/condition.h"
 
 static int *clamped_states(const Model *model, List clamps)
 {

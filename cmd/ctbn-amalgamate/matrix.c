@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "alloc.h"
-#include "joint.h"
-#include "number.h"
-#include "ordered.h"
+#include "base/alloc.h"
+#include "base/number.h"
+#include "base/ordered.h"
+#include "model/joint.h"
 
 enum { ENTRIES_PER_TASK = 1 << 14, COMMENT_WIDTH = 1000, MAX_TABLE_STATES = 1 << 14 };
 

@@ -2,7 +2,7 @@
 #ifndef MATRIX_H
 #define MATRIX_H
 
-#include "model.h"
+#include "model/model.h"
 
 void matrix_write_market(const Model *model);
 void matrix_write_table(const Model *model);

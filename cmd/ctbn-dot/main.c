@@ -1,7 +1,7 @@
 /* ctbn-dot: a model's graph, for Graphviz. */
 #include <string.h>
 
-#include "model.h"
+#include "model/model.h"
 
 /* Graphviz expands backslashes and entities in what it shows. */
 static void add_string(Text *out, const char *name, bool as_label)

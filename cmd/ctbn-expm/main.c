@@ -1,10 +1,10 @@
 /* ctbn-expm: exact distributions over time, from a model or its matrix. */
 #include <math.h>
 
-#include "alloc.h"
-#include "budget.h"
-#include "choose.h"
-#include "query.h"
+#include "base/alloc.h"
+#include "matrix/memory.h"
+#include "model/choose.h"
+#include "query/query.h"
 
 #define FINEST_TOLERANCE 1e-14
 

@@ -1,8 +1,8 @@
 /* Every statistic is a sum over joint states and the moves out of them, so a long history of a
  * small network can be replaced by one visit to each. */
-#include "alloc.h"
+#include "base/alloc.h"
 #include "history.h"
-#include "joint.h"
+#include "model/joint.h"
 
 enum { WORTHWHILE = 4 };
 

@@ -1,6 +1,6 @@
 #include "fit.h"
 
-#include "alloc.h"
+#include "base/alloc.h"
 
 #define PRIOR_EVENTS 0.01
 enum { ALL_PAIRS_UP_TO = 32 };

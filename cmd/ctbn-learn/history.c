@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "alloc.h"
-#include "totals.h"
-#include "trajectory.h"
+#include "base/alloc.h"
+#include "paths/totals.h"
+#include "paths/trajectory_read.h"
 
 typedef struct {
     size_t first;

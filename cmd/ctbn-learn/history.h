@@ -2,7 +2,7 @@
 #ifndef HISTORY_H
 #define HISTORY_H
 
-#include "model.h"
+#include "model/model.h"
 
 /* From all variables in state 0: `var` takes `state`, then nothing changes for a while. */
 typedef struct {

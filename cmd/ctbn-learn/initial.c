@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "alloc.h"
+#include "base/alloc.h"
 #include "score.h"
 
 enum { MAX_TABLE = 1 << 22 }; /* probabilities in the initial lines of one variable */

@@ -1,11 +1,11 @@
 /* ctbn-learn: a model from trajectories. */
 #include <limits.h>
 
-#include "alloc.h"
+#include "base/alloc.h"
 #include "fit.h"
 #include "initial.h"
+#include "paths/trajectory_read.h"
 #include "search.h"
-#include "trajectory.h"
 
 int main(int argc, char **argv)
 {

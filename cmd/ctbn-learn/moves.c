@@ -1,6 +1,6 @@
 #include "moves.h"
 
-#include "alloc.h"
+#include "base/alloc.h"
 
 typedef struct {
     int var, from, to;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "alloc.h"
+#include "base/alloc.h"
 
 /* Numbers in the table of one pass. Past this, or where most would be 0, each further parent gets a
  * pass of its own, which keeps only the configurations that occur. */

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "alloc.h"
+#include "base/alloc.h"
 #include "score.h"
 
 #define PAIR_BUDGET 2e8 /* changes read, over all variables, for one round of pairs */

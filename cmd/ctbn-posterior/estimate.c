@@ -1,6 +1,6 @@
 #include "estimate.h"
 
-#include "alloc.h"
+#include "base/alloc.h"
 #include "variance.h"
 
 static int *ranks_of(const Names *names, bool declared)

@@ -1,8 +1,8 @@
 #include "gather.h"
 
-#include "alloc.h"
+#include "base/alloc.h"
 #include "path.h"
-#include "tally.h"
+#include "paths/tally.h"
 
 /* The cells of a variable's states, as far as they have been looked up. */
 typedef struct {

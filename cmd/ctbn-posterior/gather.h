@@ -2,8 +2,8 @@
 #ifndef GATHER_H
 #define GATHER_H
 
+#include "paths/trajectory_read.h"
 #include "study.h"
-#include "trajectory.h"
 
 TrajectorySink gather_sink(Study *study);
 

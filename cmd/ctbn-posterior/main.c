@@ -2,7 +2,7 @@
 #include <limits.h>
 #include <math.h>
 
-#include "alloc.h"
+#include "base/alloc.h"
 #include "estimate.h"
 #include "gather.h"
 #include "merge.h"

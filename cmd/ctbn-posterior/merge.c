@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "alloc.h"
+#include "base/alloc.h"
 
 enum { RECORD, LEVEL, VAR, STATE, SUM, SQUARES, PRODUCTS, COLUMNS };
 

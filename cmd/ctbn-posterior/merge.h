@@ -2,8 +2,8 @@
 #ifndef MERGE_H
 #define MERGE_H
 
+#include "csv/table.h"
 #include "study.h"
-#include "table.h"
 
 bool merge_is_totals(const Table *table);
 /* Reads from the table's current row through the closing one. Returns whether more follows. */

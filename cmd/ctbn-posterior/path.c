@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "alloc.h"
-#include "report.h"
+#include "base/alloc.h"
+#include "base/report.h"
 
 enum { IN_MEMORY = 1 << 20 };
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "alloc.h"
+#include "base/alloc.h"
 
 typedef struct PlacedShard {
     Shard shard;

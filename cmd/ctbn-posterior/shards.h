@@ -2,7 +2,7 @@
 #ifndef SHARDS_H
 #define SHARDS_H
 
-#include "totals.h"
+#include "paths/totals.h"
 
 typedef struct {
     size_t count;

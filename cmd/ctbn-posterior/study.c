@@ -1,6 +1,6 @@
 #include "study.h"
 
-#include "alloc.h"
+#include "base/alloc.h"
 
 enum { MAX_JOINT_CELLS = 1 << 24 };
 

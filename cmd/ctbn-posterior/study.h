@@ -2,7 +2,7 @@
 #ifndef STUDY_H
 #define STUDY_H
 
-#include "choose.h"
+#include "model/choose.h"
 #include "shards.h"
 
 typedef struct {

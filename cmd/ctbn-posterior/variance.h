@@ -2,7 +2,7 @@
 #ifndef VARIANCE_H
 #define VARIANCE_H
 
-#include "totals.h"
+#include "paths/totals.h"
 
 typedef struct {
     double share, error;

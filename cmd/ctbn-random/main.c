@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "alloc.h"
-#include "model.h"
-#include "random.h"
+#include "base/alloc.h"
+#include "math/random.h"
+#include "model/model.h"
 
 #define MAX_RATES 3e7
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "alloc.h"
+#include "base/alloc.h"
 
 enum { FAN = 8, IN_CACHE = 2000 };
 /* Past this time * rate, a mean wait is under about a hundred units of the clock's last digit. A

@@ -2,9 +2,9 @@
 #ifndef ENGINE_H
 #define ENGINE_H
 
+#include "math/random.h"
 #include "network.h"
-#include "random.h"
-#include "trajectory.h"
+#include "paths/trajectory_read.h"
 
 enum { ENGINE_PROPOSALS = 2 * RANDOM_BATCH, ENGINE_MAX_LEVELS = 12 };
 

@@ -12,7 +12,7 @@
 
 #include <math.h>
 
-#include "alloc.h"
+#include "base/alloc.h"
 #include "tilt.h"
 
 typedef struct {

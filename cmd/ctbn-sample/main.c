@@ -1,9 +1,9 @@
 /* ctbn-sample: trajectories of a model, freely or given evidence. */
 #include <string.h>
 
-#include "alloc.h"
-#include "condition.h"
+#include "base/alloc.h"
 #include "fingerprint.h"
+#include "model/condition.h"
 #include "run.h"
 #include "tilt.h"
 

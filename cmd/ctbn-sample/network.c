@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "alias.h"
-#include "alloc.h"
+#include "base/alloc.h"
+#include "math/alias.h"
 
 /* About how many refused proposals cost as much as one update of the tree. */
 #define AFFORDABLE 5

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "alloc.h"
+#include "base/alloc.h"
 
 /* Further than this many mean waits from a deadline, a variable gets there as well by itself. */
 #define NEAR_WAITS 2

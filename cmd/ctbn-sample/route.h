@@ -2,7 +2,7 @@
 #ifndef ROUTE_H
 #define ROUTE_H
 
-#include "evidence.h"
+#include "model/evidence.h"
 
 /* The stretch of time that leads up to one observation of a variable. */
 typedef struct Leg {

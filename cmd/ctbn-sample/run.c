@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "alloc.h"
-#include "events.h"
-#include "tally.h"
+#include "base/alloc.h"
+#include "paths/tally.h"
+#include "trajectory_write.h"
 
 enum { EVENTS_PER_TASK = 1 << 16 };
 

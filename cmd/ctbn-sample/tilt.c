@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "alloc.h"
-#include "joint.h"
+#include "base/alloc.h"
+#include "model/joint.h"
 
 #define RARE 0.05  /* as a chance within the span of the evidence */
 #define SHARED 0.5 /* among all that are rare, which costs at most 40% of the effective samples */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "alloc.h"
+#include "base/alloc.h"
 #include "guide.h"
 
 /* With evidence a trajectory is held back until it is known to count, and with what weight. One

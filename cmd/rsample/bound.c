@@ -5,7 +5,7 @@
 
 #include <float.h>
 
-#include "alloc.h"
+#include "base/alloc.h"
 
 #define SLACK 5e-4
 #define NEGLIGIBLE (MAX_LEFT_OUT / 4 / MAX_CELLS)

@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-#include "alloc.h"
+#include "base/alloc.h"
 
 Bounds bounds_over(const Density *target, double from, double to)
 {

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "density.h"
+#include "density/density.h"
 
 enum { MAX_CELLS = 1 << 20 };
 

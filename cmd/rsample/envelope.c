@@ -1,6 +1,6 @@
 #include "envelope.h"
 
-#include "alloc.h"
+#include "base/alloc.h"
 
 /* The area between envelope and squeeze, as a share of the squeeze's: what is aimed at, and what
  * will do once there are MANY_CELLS. */

@@ -1,10 +1,10 @@
 /* rsample: exact draws from a density in one dimension, by rejection. */
 #include <string.h>
 
-#include "alloc.h"
-#include "expr.h"
+#include "base/alloc.h"
+#include "density/polyline.h"
+#include "math/expr.h"
 #include "output.h"
-#include "polyline.h"
 
 typedef struct {
     const char *kde, *table, *density, *log_density, *support, *proposal, *curves, *seed;

@@ -2,9 +2,9 @@
 
 #include <omp.h>
 
-#include "alloc.h"
-#include "number.h"
-#include "ordered.h"
+#include "base/alloc.h"
+#include "base/number.h"
+#include "base/ordered.h"
 
 /* The first tasks are small, so that a few draws cost little. */
 enum { DOUBLINGS = 7 };

@@ -2,8 +2,8 @@
 #ifndef OUTPUT_H
 #define OUTPUT_H
 
+#include "base/times.h"
 #include "sampler.h"
-#include "times.h"
 
 typedef struct {
     uint64_t seed, count;

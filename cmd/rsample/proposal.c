@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "alloc.h"
-#include "polyline.h"
+#include "base/alloc.h"
+#include "density/polyline.h"
 
 /* Falls away from its centre: Student's t, the normal (its limit), or the one-sided exponential. */
 typedef struct {

@@ -2,9 +2,9 @@
 #ifndef PROPOSAL_H
 #define PROPOSAL_H
 
-#include "alias.h"
-#include "density.h"
-#include "random.h"
+#include "density/density.h"
+#include "math/alias.h"
+#include "math/random.h"
 
 enum { BATCH = 8 * RANDOM_BATCH };
 

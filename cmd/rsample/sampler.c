@@ -1,6 +1,6 @@
 #include "sampler.h"
 
-#include "alloc.h"
+#include "base/alloc.h"
 
 enum { BINS = 2048 };
 

@@ -6,13 +6,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../../cmd/ctbn-expm/source.h"
-#include "../../cmd/rsample/interval.h"
-#include "alloc.h"
-#include "evidence.h"
-#include "grid.h"
-#include "pattern.h"
-#include "trajectory.h"
+#include "../../cmd/ctbn-expm/input/source.h"
+#include "../../cmd/rsample/interval/interval.h"
+#include "base/alloc.h"
+#include "base/pattern.h"
+#include "csv/numbers.h"
+#include "model/evidence.h"
+#include "paths/trajectory_read.h"
 
 enum { MAX_LIVE = 1 << 22 };
 

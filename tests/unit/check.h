@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-#include "random.h"
-#include "report.h"
+#include "base/report.h"
+#include "math/random.h"
 
 #define CHECK(condition, ...) ((condition) ? (void)0 : fail(__VA_ARGS__))
 

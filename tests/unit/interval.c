@@ -1,7 +1,7 @@
 /* An interval holds the value at each point in it, and a point has the value that doubles give. */
-#include "../../cmd/rsample/interval.h"
+#include "../../cmd/rsample/interval/interval.h"
 
-#include "alloc.h"
+#include "base/alloc.h"
 #include "check.h"
 
 static void grow(Expr *expr, Random *random, int depth)

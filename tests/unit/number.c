@@ -1,5 +1,5 @@
 /* Number text is the same as printf's and strtod's. */
-#include "number.h"
+#include "base/number.h"
 
 #include <float.h>
 #include <stdio.h>

@@ -5,8 +5,8 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "base/ordered.h"
 #include "check.h"
-#include "ordered.h"
 
 enum { PATIENCE_SECONDS = 20 };
 

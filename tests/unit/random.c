@@ -1,8 +1,8 @@
 /* The streams are Threefry's, exponentials are -log of uniforms, and alias tables keep their
  * weights. */
-#include "alias.h"
-#include "alloc.h"
+#include "base/alloc.h"
 #include "check.h"
+#include "math/alias.h"
 
 #include <Random123/threefry.h>
 

@@ -1,0 +1,113 @@
+#include "evidence/message.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+
+Message message_new(size_t n)
+{
+    return (Message){NEW(Wide, n)};
+}
+
+Message message_copy(const Message *m, size_t n)
+{
+    return (Message){alloc_copy(m->weight, n * sizeof(Wide)),
+                     m->doubt ? alloc_copy(m->doubt, n * sizeof(Wide)) : NULL};
+}
+
+void message_fill(Message *m, size_t n, const double *weights)
+{
+    for (size_t i = 0; i < n; i++)
+        m->weight[i] = wide(weights ? weights[i] : 1);
+    free(m->doubt);
+    m->doubt = NULL;
+}
+
+void message_free(Message *m)
+{
+    free(m->weight);
+    free(m->doubt);
+}
+
+static inline bool exceeds(Wide a, Wide b)
+{
+    return a.e == b.e || a.m == 0 || b.m == 0 ? a.m > b.m : a.e > b.e;
+}
+
+Wide message_flatten(const Wide *weight, size_t n, double *out)
+{
+    Wide unit = {0};
+    for (size_t i = 0; i < n; i++)
+        if (exceeds(weight[i], unit))
+            unit = weight[i];
+    double inverse = unit.m > 0 ? 1 / unit.m : 0;
+    for (size_t i = 0; i < n; i++)
+        out[i] = weight[i].e == unit.e || weight[i].m == 0
+                     ? weight[i].m * inverse
+                     : wide_to_double((Wide){weight[i].m * inverse, weight[i].e - unit.e});
+    return unit;
+}
+
+static size_t stride_of(const Model *model, int v)
+{
+    size_t stride = 1;
+    for (int i = 0; i < v; i++)
+        stride *= (size_t)model->vars[i].states.count;
+    return stride;
+}
+
+void states_restrict(const Model *model, int v, StateSet set, char *alive)
+{
+    size_t stride = stride_of(model, v), n = stride_of(model, model->count);
+    size_t size = (size_t)model->vars[v].states.count;
+    for (size_t base = 0; base < n; base += size * stride)
+        for (size_t s = 0; s < size; s++)
+            for (size_t i = 0; !set[s] && i < stride; i++)
+                alive[base + s * stride + i] = 0;
+}
+
+void message_confine(Message *m, size_t n, const char *alive)
+{
+    bool matters = false;
+    for (size_t i = 0; alive && i < n; i++)
+        m->weight[i] = alive[i] ? m->weight[i] : (Wide){0};
+    for (size_t i = 0; m->doubt && i < n; i++) {
+        m->doubt[i] = !alive || alive[i] ? m->doubt[i] : (Wide){0};
+        matters |= exceeds(m->doubt[i], wide_multiply(m->weight[i], wide(MESSAGE_NEGLIGIBLE)));
+    }
+    if (!matters) { /* it is then a tiny relative error, and those never grow */
+        free(m->doubt);
+        m->doubt = NULL;
+    }
+}
+
+/* Weighs by the rates of the moves from outside `landing` into it. Frees the old weights. */
+static Wide *jump(Wide *weight, const Operator *op, Direction direction, const char *landing)
+{
+    Wide *next = NEW(Wide, op->n);
+    Move *moves = NEW(Move, op->widest);
+    for (size_t i = 0; i < op->n; i++)
+        for (size_t k = landing[i] ? 0 : operator_row(op, i, moves); k-- > 0;) {
+            size_t from = direction == FORWARD ? i : moves[k].to;
+            size_t to = direction == FORWARD ? moves[k].to : i;
+            if (landing[moves[k].to])
+                next[to] = wide_add(next[to], wide_multiply(weight[from], wide(moves[k].rate)));
+        }
+    free(weight);
+    free(moves);
+    return next;
+}
+
+void message_observe(Message *m, const Operator *op, Direction direction, const Observation *seen)
+{
+    if (!seen->at)
+        return;
+    char *allowed = memset(NEW(char, op->n), 1, op->n);
+    states_restrict(op->model, seen->var, seen->at, allowed);
+    if (seen->jump)
+        m->weight = jump(m->weight, op, direction, allowed);
+    if (seen->jump && m->doubt)
+        m->doubt = jump(m->doubt, op, direction, allowed);
+    message_confine(m, op->n, seen->jump ? NULL : allowed);
+    free(allowed);
+}

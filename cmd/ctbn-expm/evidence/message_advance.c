@@ -1,0 +1,149 @@
+/* Carries a message through time in doubles: a piece at a time, each at its own scale. */
+#include "base/alloc.h"
+#include "evidence/message.h"
+#include "matrix/vector.h"
+#include "solve/limit.h"
+#include "solve/series.h"
+
+#define SAFE 1e-250      /* a double above this has lost nothing that matters to underflow */
+#define UNDERFLOW 1e-290 /* at most this much can be lost in one piece */
+#define FADED 1e-200     /* a piece that leaves less is too long */
+enum { MAX_LADDER_PIECES = 2000 };
+
+typedef struct {
+    Propagator *p;
+    Direction direction;
+    double time, left, piece;
+    bool climbing; /* by the ladder, whose pieces may be of any length */
+    bool probed;
+    double *before, *after;
+} Passage;
+
+/* Whether each state of the chain has a safe weight in `after`, or one that is 0 by rights: it had
+ * none before, and no state with a weight leads to it. Overwrites `before`. */
+static bool nothing_lost(const Message *m, const Chain *chain, Direction direction, double *before,
+                         const double *after)
+{
+    size_t n = chain->op->n, zeros = 0;
+    for (size_t i = 0; i < n; i++) {
+        if (after[i] >= SAFE || !chain_has(chain, i))
+            continue;
+        if (after[i] > 0 || m->weight[i].m > 0)
+            return false;
+        zeros++;
+    }
+    if (!zeros)
+        return true;
+    double *spread = vector_new(chain->op);
+    for (size_t i = 0; i < n; i++)
+        before[i] = after[i] > 0;
+    chain_step(chain, direction, 1, before, spread, NULL);
+    size_t i = 0;
+    while (i < n && (after[i] > 0 || spread[i] == 0))
+        i++;
+    vector_free(chain->op, spread);
+    return i == n;
+}
+
+/* Once a piece scales all weights alike, so do all later ones (Collatz and Wielandt). Returns the
+ * logarithm of the factor, and in *spread how far from alike they are. */
+static double common_factor(const double *before, const double *after, size_t n, double *spread)
+{
+    double least = INFINITY, most = 0;
+    for (size_t i = 0; i < n; i++)
+        if (before[i] > 0 || after[i] > 0) {
+            least = fmin(least, after[i] / before[i]);
+            most = fmax(most, after[i] / before[i]);
+        }
+    *spread = most / least - 1;
+    return log((least + most) / 2);
+}
+
+/* Tries to cover the rest of a long time at once. */
+static void skip_ahead(Message *m, Passage *s, double spread, double log_factor)
+{
+    const Chain *chain = &s->p->chain;
+    size_t n = chain->op->n;
+    double pieces = s->left / s->piece, tolerance = s->p->tolerance;
+    bool steady = (spread + 1e-14) * pieces <= tolerance && !(chain->alive && m->doubt);
+    /* Weights that stand still may hide a slow leak, unless the chain mixes. */
+    if (!steady && spread < 1e-13 && !chain->alive && !s->probed) {
+        s->probed = true;
+        steady = limit_mixes(chain, SERIES_SPAN * tolerance / 1e-13);
+    }
+    if (!steady && chain->rate * (s->time - s->left) * CHAIN_ROUNDING > tolerance)
+        fail("cannot bring the error within the tolerance over a time of %g between observations, "
+             "on %zu states: try a larger --tolerance, or ctbn-sample --evidence",
+             s->time, n);
+    if (!steady)
+        return;
+    s->left = 0;
+    Wide factor = wide_exp(chain->alive ? log_factor * pieces : 0), all_doubt = {0};
+    for (size_t i = 0; i < n; i++) {
+        m->weight[i] = wide_multiply(m->weight[i], factor);
+        all_doubt = m->doubt ? wide_add(all_doubt, m->doubt[i]) : all_doubt;
+    }
+    for (size_t i = 0; m->doubt && i < n; i++)
+        m->doubt[i] = all_doubt;
+}
+
+/* Leaves the weights after the piece in s->after, and returns their unit. */
+static Wide propagate(Passage *s, const Wide *weight, double piece)
+{
+    size_t n = s->p->chain.op->n;
+    Wide unit = message_flatten(weight, n, s->after);
+    s->after[n] = 0;
+    vector_copy(s->before, s->after, n);
+    propagator_advance(s->p, s->direction, piece, s->after, NULL);
+    return unit;
+}
+
+/* Returns false if the piece was too long for doubles. */
+static bool advance_piece(Message *m, Passage *s)
+{
+    const Chain *chain = &s->p->chain;
+    size_t n = chain->op->n;
+    double piece = fmin(s->piece, s->left), spread = 0;
+    Wide unit = propagate(s, m->weight, piece), lost = wide_multiply(unit, wide(UNDERFLOW));
+    if (unit.m > 0 && vector_sum(s->after, n) < FADED)
+        return false;
+    s->left = unit.m > 0 || m->doubt ? s->left - piece : 0;
+    bool may_skip = s->left > 2 * s->piece && !s->climbing;
+    double log_factor = may_skip ? common_factor(s->before, s->after, n, &spread) : 0;
+    bool whole = nothing_lost(m, chain, s->direction, s->before, s->after);
+    for (size_t i = 0; i < n; i++)
+        m->weight[i] = wide_multiply(wide(s->after[i]), unit);
+    /* Old doubt moves on as weights do, and underflows in its turn. */
+    if (m->doubt) {
+        unit = propagate(s, m->doubt, piece);
+        lost = wide_add(whole ? wide(0) : lost, wide_multiply(unit, wide(UNDERFLOW)));
+        for (size_t i = 0; i < n; i++)
+            m->doubt[i] = wide_add(wide_multiply(wide(s->after[i]), unit), lost);
+    } else if (!whole) {
+        m->doubt = NEW(Wide, n);
+        for (size_t i = 0; i < n; i++)
+            m->doubt[i] = lost;
+    }
+    message_confine(m, n, m->doubt ? chain->alive : NULL);
+    if (may_skip)
+        skip_ahead(m, s, spread, log_factor);
+    return true;
+}
+
+bool message_advance(Message *m, Propagator *p, Direction direction, double time)
+{
+    const Chain *chain = &p->chain;
+    bool climbing = propagator_climbs(p, time);
+    Passage s = {p, direction, time, time, climbing ? time : SERIES_SPAN / chain->rate, climbing};
+    s.before = vector_new(chain->op);
+    s.after = vector_new(chain->op);
+    while (s.left > 0 && (!climbing || s.piece * MAX_LADDER_PIECES > time)) {
+        if (!advance_piece(m, &s))
+            s.piece /= 2;
+        if (s.left > 0)
+            report_progress("time units", time - s.left, time);
+    }
+    vector_free(chain->op, s.before);
+    vector_free(chain->op, s.after);
+    return s.left == 0;
+}

@@ -1,0 +1,175 @@
+/* The law at a time is the product of a forward and a backward message. The backward one meets the
+ * times in reverse, so forward messages are kept at a few of them, and made again for those in
+ * between: memory grows only as the logarithm of the number of times. */
+#include "evidence/smooth.h"
+
+#include "base/alloc.h"
+#include "matrix/vector.h"
+
+enum { MIN_KEPT = 8, KEPT_BYTES = 32 << 20 };
+
+typedef struct {
+    Timeline *timeline;
+    const Job *job;
+    size_t n;
+    size_t inside;  /* how many of the times are before the last observation */
+    size_t *moment; /* of each of those */
+    Message backward;
+    size_t backward_at;
+    Wide *product;
+    double *law;
+} Pass;
+
+/* Leaves the law in p->law, and returns its sum before scaling; 0 if that is in doubt. */
+static Wide combine(Pass *p, const Message *forward, const Message *backward)
+{
+    Wide doubt = {0};
+    for (size_t i = 0; backward && i < p->n; i++)
+        p->product[i] = wide_multiply(forward->weight[i], backward->weight[i]);
+    for (size_t i = 0; backward && backward->doubt && i < p->n; i++)
+        doubt = wide_add(doubt, wide_multiply(forward->weight[i], backward->doubt[i]));
+    for (size_t i = 0; forward->doubt && i < p->n; i++) {
+        Wide ahead = !backward         ? wide(1)
+                     : backward->doubt ? wide_add(backward->weight[i], backward->doubt[i])
+                                       : backward->weight[i];
+        doubt = wide_add(doubt, wide_multiply(forward->doubt[i], ahead));
+    }
+    Wide total = message_flatten(backward ? p->product : forward->weight, p->n, p->law);
+    if (total.m == 0)
+        return total;
+    double sum = vector_sum(p->law, p->n);
+    vector_scale(p->law, 1 / sum, p->n);
+    total = wide_multiply(total, wide(sum));
+    return wide_to_double(wide_divide(doubt, total)) < MESSAGE_NEGLIGIBLE ? total : wide(0);
+}
+
+static bool answer(Pass *p, size_t time, const Message *forward, const Message *backward)
+{
+    if (combine(p, forward, backward).m == 0)
+        return false;
+    view_project(p->job->view, p->law, p->job->out + time * p->job->view->size);
+    return true;
+}
+
+/* Answers the times [first, end), from the last down. `forward` is at the first, and is used up. */
+static bool answer_backwards(Pass *p, Message *forward, size_t first, size_t end)
+{
+    if (end - first == 1) {
+        bool moved = timeline_move(p->timeline, &p->backward, p->backward_at, p->moment[first]);
+        p->backward_at = p->moment[first];
+        return moved && answer(p, first, forward, &p->backward);
+    }
+    size_t most = MAX(MIN_KEPT, KEPT_BYTES / sizeof(Wide) / p->n);
+    size_t stride = (end - first - 1) / most + 1, count = (end - first - 1) / stride + 1;
+    Message *kept = NEW(Message, count);
+    bool ok = true;
+    for (size_t g = 1; ok && g < count; g++) {
+        kept[g] = message_copy(g > 1 ? &kept[g - 1] : forward, p->n);
+        ok = timeline_move(p->timeline, &kept[g], p->moment[first + (g - 1) * stride],
+                           p->moment[first + g * stride]);
+    }
+    for (size_t g = count; g-- > 0;) {
+        size_t from = first + g * stride;
+        ok = ok && answer_backwards(p, g ? &kept[g] : forward, from, MIN(from + stride, end));
+        message_free(&kept[g]);
+    }
+    free(kept);
+    return ok;
+}
+
+static bool smooth(Pass *p, Message *forward)
+{
+    message_fill(&p->backward, p->n, NULL);
+    p->backward_at = p->timeline->count - 1;
+    return timeline_begin(p->timeline, forward, p->job->start) &&
+           timeline_move(p->timeline, forward, 0, p->moment[0]) &&
+           answer_backwards(p, forward, 0, p->inside);
+}
+
+/* Runs through all the evidence, answering the first `times` on the way. Returns the likelihood, or
+ * 0 if it is in doubt; the last law is left in p->law. */
+static Wide run_forward(Pass *p, Message *forward, size_t times)
+{
+    size_t at = 0;
+    bool ok = timeline_begin(p->timeline, forward, p->job->start);
+    for (size_t i = 0; ok && i < times; at = p->moment[i++])
+        ok = timeline_move(p->timeline, forward, at, p->moment[i]) && answer(p, i, forward, NULL);
+    ok = ok && timeline_move(p->timeline, forward, at, p->timeline->count - 1);
+    return ok ? combine(p, forward, NULL) : wide(0);
+}
+
+static Wide run(Pass *p, bool filter)
+{
+    Message forward = message_new(p->n);
+    Wide likelihood = {0};
+    for (int attempt = 0; attempt < 2 && likelihood.m == 0; attempt++) {
+        p->timeline->widely = attempt > 0;
+        if (attempt)
+            report_note("underflow may matter: following the evidence again in wide numbers");
+        bool smoothing = !filter && p->inside, smoothed = smoothing && smooth(p, &forward);
+        /* Where smoothing fails, the forward run names the row, if the evidence is impossible. */
+        likelihood = smoothed && p->inside == p->job->count
+                         ? wide(1)
+                         : run_forward(p, &forward, smoothing ? 0 : p->inside);
+        if (smoothing && !smoothed)
+            likelihood = wide(0);
+    }
+    if (likelihood.m == 0)
+        fail_at((Place){p->timeline->file, 0},
+                "the likelihood of the evidence is too small to compute");
+    message_free(&forward);
+    return likelihood;
+}
+
+/* Once the evidence has ended, the chain runs freely from where it left off. */
+static void answer_afterwards(const Pass *p, double last)
+{
+    Job rest = *p->job;
+    rest.count -= p->inside;
+    double *times = NEW(double, rest.count);
+    for (size_t i = 0; i < rest.count; i++)
+        times[i] = rest.times[p->inside + i] - last;
+    rest.times = times;
+    rest.start = p->law;
+    rest.tolerance /= 2;
+    rest.out += p->inside * rest.view->size;
+    transient_solve(&rest);
+    free(times);
+}
+
+static Wide follow(Timeline *timeline, const Subject *subject, const Job *job, bool filter)
+{
+    double last = subject->count ? subject->seen[subject->count - 1].time : 0;
+    size_t n = timeline->op->n;
+    Pass p = {timeline,
+              job,
+              n,
+              .moment = NEW(size_t, job->count),
+              .backward = message_new(n),
+              .product = NEW(Wide, n),
+              .law = vector_new(timeline->op)};
+    while (p.inside < job->count && job->times[p.inside] < last)
+        p.inside++;
+    timeline_lay_out(timeline, subject, job->times, p.inside);
+    for (size_t i = 0, at = 0; i < p.inside; p.moment[i++] = at)
+        while (timeline->moments[at].time < job->times[i])
+            at++;
+    Wide likelihood = run(&p, filter);
+    if (p.inside < job->count)
+        answer_afterwards(&p, last);
+    free(p.moment);
+    message_free(&p.backward);
+    free(p.product);
+    vector_free(timeline->op, p.law);
+    return likelihood;
+}
+
+void smooth_instants(Timeline *timeline, const Subject *subject, const Job *job, bool filter)
+{
+    follow(timeline, subject, job, filter);
+}
+
+double smooth_loglik(Timeline *timeline, const Subject *subject, const double *start)
+{
+    return subject->count ? wide_log(follow(timeline, subject, &(Job){.start = start}, true)) : 0;
+}

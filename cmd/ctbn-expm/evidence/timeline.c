@@ -1,0 +1,120 @@
+#include "evidence/timeline.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "solve/limit.h"
+
+void timeline_lay_out(Timeline *t, const Subject *subject, const double *times, size_t count)
+{
+    size_t bytes = (size_t)t->op->model->count * sizeof(StateSet);
+    StateSet *holding = alloc_zeroed(1, bytes);
+    const Observation *seen = subject->seen, *end = seen + subject->count;
+    t->count = 0;
+    size_t asked = 0;
+    for (double time = 0; isfinite(time);) {
+        Moment moment = {time, seen};
+        for (; seen < end && seen->time == time; seen++, moment.count++)
+            holding[seen->var] = seen->after;
+        moment.holding = names_intern_bytes(&t->holdings, holding, bytes);
+        PUSH(t->moments, t->count, moment);
+        while (asked < count && times[asked] <= time)
+            asked++;
+        time = fmin(seen < end ? seen->time : INFINITY, asked < count ? times[asked] : INFINITY);
+    }
+    free(holding);
+}
+
+static void forget(Regime *regime)
+{
+    propagator_free(&regime->propagator);
+    free(regime->alive);
+    *regime = (Regime){0};
+}
+
+void timeline_free(Timeline *t)
+{
+    for (int i = 0; i < TIMELINE_REGIMES; i++)
+        forget(&t->regimes[i]);
+    names_free(&t->holdings);
+    free(t->moments);
+}
+
+static Propagator *propagator_for(Timeline *t, int holding)
+{
+    const Model *model = t->op->model;
+    Regime *regime = &t->regimes[holding % (t->op->n <= SMALL_CHAIN ? TIMELINE_REGIMES : 3)];
+    if (!regime->propagator.chain.op || regime->holding != holding) {
+        forget(regime);
+        regime->holding = holding;
+        const StateSet *sets = (const StateSet *)t->holdings.name[holding];
+        for (int v = 0; v < model->count; v++) {
+            if (sets[v] && !regime->alive)
+                regime->alive = memset(NEW(char, t->op->n), 1, t->op->n);
+            if (sets[v])
+                states_restrict(model, v, sets[v], regime->alive);
+        }
+        regime->propagator.chain = chain_make(t->op, regime->alive);
+    }
+    /* Relative errors add up along the way, and count twice in a ratio. */
+    regime->propagator.accuracy =
+        t->op->n <= SMALL_CHAIN ? 1e-17 : t->tolerance / 8 / (double)t->count;
+    regime->propagator.tolerance = t->tolerance / 2;
+    return &regime->propagator;
+}
+
+static bool is_empty(const Message *m, size_t n)
+{
+    size_t i = 0;
+    while (i < n && m->weight[i].m == 0)
+        i++;
+    return i == n;
+}
+
+static bool observe_forward(Timeline *t, Message *m, const Moment *moment)
+{
+    for (const Observation *seen = moment->seen; seen < moment->seen + moment->count; seen++) {
+        message_observe(m, t->op, FORWARD, seen);
+        if (!is_empty(m, t->op->n))
+            continue;
+        if (!m->doubt)
+            fail_at((Place){t->file, seen->line},
+                    "impossible evidence: after what comes before, the model gives this row for "
+                    "'%.80s' probability 0",
+                    t->op->model->vars[seen->var].name);
+        return false;
+    }
+    return true;
+}
+
+bool timeline_begin(Timeline *t, Message *m, const double *start)
+{
+    message_fill(m, t->op->n, start);
+    return observe_forward(t, m, t->moments);
+}
+
+/* Between moment i and the next. */
+static bool cross(Timeline *t, Message *m, size_t i, Direction direction)
+{
+    Propagator *p = propagator_for(t, t->moments[i].holding);
+    double time = t->moments[i + 1].time - t->moments[i].time;
+    message_confine(m, t->op->n, p->chain.alive);
+    report_progress("moments", (double)i, (double)t->count);
+    if (t->widely)
+        message_advance_widely(m, &p->chain, direction, time);
+    return t->widely || message_advance(m, p, direction, time);
+}
+
+bool timeline_move(Timeline *t, Message *m, size_t from, size_t to)
+{
+    for (size_t i = from; i < to; i++)
+        if (!cross(t, m, i, FORWARD) || !observe_forward(t, m, &t->moments[i + 1]))
+            return false;
+    for (size_t i = from; i > to; i--) {
+        for (size_t k = t->moments[i].count; k-- > 0;)
+            message_observe(m, t->op, BACKWARD, &t->moments[i].seen[k]);
+        if (!cross(t, m, i - 1, BACKWARD))
+            return false;
+    }
+    return true;
+}

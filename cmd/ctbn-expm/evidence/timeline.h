@@ -1,0 +1,43 @@
+/* One subject's evidence as a row of moments: time 0, the observations, and the times asked for.
+ * Between two moments nothing changes, so one confined chain carries a message across. */
+#ifndef EVIDENCE_TIMELINE_H
+#define EVIDENCE_TIMELINE_H
+
+#include "evidence/message.h"
+
+typedef struct {
+    double time;
+    const Observation *seen;
+    size_t count;
+    int holding; /* which constraints are in force until the next moment */
+} Moment;
+
+/* The chain under one set of constraints. */
+typedef struct {
+    int holding;
+    char *alive;
+    Propagator propagator;
+} Regime;
+
+enum { TIMELINE_REGIMES = 32 };
+
+/* It serves one subject after another, so that they share its regimes. */
+typedef struct {
+    Operator *op;
+    const char *file;
+    double tolerance;
+    bool widely; /* advance in wide numbers throughout */
+    size_t count;
+    Moment *moments;
+    Names holdings; /* each a StateSet for every variable */
+    Regime regimes[TIMELINE_REGIMES];
+} Timeline;
+
+void timeline_lay_out(Timeline *t, const Subject *subject, const double *times, size_t count);
+void timeline_free(Timeline *t);
+/* A forward message at a moment has taken in that moment's observations; a backward one, only the
+ * later ones. These return false if the message is no longer of use and `widely` is needed. */
+bool timeline_begin(Timeline *t, Message *m, const double *start);
+bool timeline_move(Timeline *t, Message *m, size_t from, size_t to);
+
+#endif

@@ -1,0 +1,123 @@
+#include "matrix/memory.h"
+
+#include <malloc.h>
+#include <math.h>
+#include <omp.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "matrix/cgroup.h"
+#include "model/joint.h"
+
+enum { BYTES_PER_STATE = 40 }; /* five vectors of doubles */
+#define USABLE 0.9             /* of a limit that is not ours; the rest is for small things */
+#define SMALL 0.02             /* of the limit: not worth a look at what is in use */
+#define THREAD_BYTES 8e7       /* a stack and a heap, which are mapped but little used */
+
+typedef struct {
+    double mapped, resident, data;
+} Usage;
+
+static struct {
+    double memory;       /* resident bytes */
+    double mapped, data; /* ulimit -v and -d */
+    const char *advice;  /* on the limit that binds */
+    double tightest;
+} budget = {INFINITY, INFINITY, INFINITY, "", INFINITY};
+
+static Usage usage(void)
+{
+    char text[200] = "";
+    FILE *file = fopen("/proc/self/statm", "r");
+    if (file) {
+        text[fread(text, 1, sizeof text - 1, file)] = 0;
+        fclose(file);
+    }
+    double pages[7] = {0}, size = (double)sysconf(_SC_PAGESIZE);
+    options_numbers(text, ' ', pages, LENGTH(pages));
+    return (Usage){pages[0] * size, pages[1] * size, pages[5] * size};
+}
+
+static double ulimit_of(unsigned resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) || limit.rlim_cur == RLIM_INFINITY ? INFINITY
+                                                                          : (double)limit.rlim_cur;
+}
+
+/* The estimates below cannot foresee everything, so the kernel is asked to hold the line too. */
+static void limit_data(double bytes)
+{
+    struct rlimit limit;
+    if (isfinite(bytes) && !getrlimit(RLIMIT_DATA, &limit)) {
+        limit.rlim_cur = (rlim_t)fmin(bytes, budget.data);
+        setrlimit(RLIMIT_DATA, &limit);
+    }
+}
+
+static void consider(double bytes, const char *advice)
+{
+    if (bytes < budget.tightest) {
+        budget.tightest = bytes;
+        budget.advice = advice;
+    }
+}
+
+void budget_start(double allowance)
+{
+    double machine = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    consider(USABLE * machine, "use a larger machine");
+    consider(allowance > 0 ? allowance : machine / 2, "allow more with --memory");
+    consider(USABLE * cgroup_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup"),
+             "raise the limit of this job or container");
+    budget.memory = budget.tightest;
+    budget.mapped = ulimit_of(RLIMIT_AS);
+    budget.data = ulimit_of(RLIMIT_DATA);
+    consider(USABLE * budget.mapped, "raise ulimit -v");
+    consider(USABLE * budget.data, "raise ulimit -d");
+    limit_data(usage().data + budget.memory + THREAD_BYTES * omp_get_max_threads());
+    alloc_advise(budget.advice);
+}
+
+static bool within_ulimits(Usage used, double bytes)
+{
+    return used.mapped + bytes < USABLE * budget.mapped && used.data + bytes < USABLE * budget.data;
+}
+
+bool budget_fits(double bytes)
+{
+    if (bytes < SMALL * budget.tightest)
+        return true;
+    Usage used = usage();
+    return used.resident + bytes < budget.memory && within_ulimits(used, bytes);
+}
+
+bool budget_reserve(double bytes)
+{
+    if (!within_ulimits(usage(), bytes))
+        return false;
+    limit_data(ulimit_of(RLIMIT_DATA) + bytes);
+    return true;
+}
+
+void budget_require(double states, double extra)
+{
+    double bytes = BYTES_PER_STATE * states + extra;
+    if (states <= JOINT_MAX_STATES && bytes < budget.tightest)
+        return;
+    const char *over = isinf(states) ? "over " : "";
+    fail("too large for memory: %s%.4g joint states need %s%.3g GB, and %.3g GB may be used; %s, "
+         "ask for less, or estimate with ctbn-sample",
+         over, fmin(states, 1e308), over, fmin(bytes, 1e308) / 1e9, budget.tightest / 1e9,
+         budget.advice);
+}
+
+void budget_keep_heap(void)
+{
+#ifdef M_MMAP_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
+}

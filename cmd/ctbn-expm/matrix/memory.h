@@ -1,0 +1,19 @@
+/* How much memory a run may take: the least of its allowance, its cgroups' limits and its ulimits.
+ */
+#ifndef MATRIX_MEMORY_H
+#define MATRIX_MEMORY_H
+
+#include <stdbool.h>
+
+/* An allowance of 0 is half of the machine. From here on, allocations far past it fail. */
+void budget_start(double allowance);
+/* Whether this much fits beside what is in use. */
+bool budget_fits(double bytes);
+/* Makes room for address space that is mapped but hardly touched, if the ulimits have it. */
+bool budget_reserve(double bytes);
+/* Refuses a chain whose vectors, with `extra` bytes, would not fit. */
+void budget_require(double states, double extra);
+/* Work vectors come and go; kept in the heap, their pages are not faulted in again each time. */
+void budget_keep_heap(void);
+
+#endif

@@ -1,0 +1,47 @@
+/* A generator Q as the solvers see it, whether it is stored or made from a model as needed. */
+#ifndef MATRIX_OPERATOR_H
+#define MATRIX_OPERATOR_H
+
+#include "matrix/spmv_bands.h"
+
+typedef enum { FORWARD, BACKWARD } Direction;
+
+typedef struct Operator {
+    size_t n;
+    size_t widest; /* no row has more moves */
+    double nonzeros;
+    double *exit; /* minus the diagonal */
+    const Model *model;
+    /* The products. Each direction is set up when first needed: as bands if it suits them. */
+    Bands *bands[2];
+    Sparse stored[2]; /* by target for FORWARD, by source for BACKWARD */
+    bool has_matrix;  /* the rates are stored[BACKWARD], not the model's */
+    bool ready[2];
+    size_t block; /* of the bands */
+    int *decoded;
+} Operator;
+
+/* The model gives the rates, unless there is a matrix, which the operator then owns. */
+Operator *operator_new(const Model *model, const Sparse *matrix);
+void operator_free(Operator *op);
+
+/* Writes the moves out of a state, and returns their number. For one thread at a time. */
+size_t operator_row(const Operator *op, size_t state, Move *moves);
+
+/* Stores n rows, which between them have no more moves than the operator's. */
+typedef size_t RowReader(const void *context, size_t state, Move *moves);
+Sparse operator_gather(const Operator *op, size_t n, RowReader *read, const void *context);
+
+/* A product is cut into tiles that threads can share; this gets it ready and counts them. */
+size_t operator_prepare(Operator *op, Direction direction);
+/* One tile of x Q (FORWARD) or Q x (BACKWARD), without Q's diagonal. Returns what it wrote. */
+Range operator_multiply(const Operator *op, Direction direction, size_t tile, const double *x,
+                        double *y);
+/* About how many nanoseconds a product takes. */
+double operator_cost(Operator *op);
+
+/* Zeroed, with room for one more state, and with the margins that products read into. */
+double *vector_new(const Operator *op);
+void vector_free(const Operator *op, double *vector);
+
+#endif

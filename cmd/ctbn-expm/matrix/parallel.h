@@ -1,0 +1,11 @@
+/* Short parallel loops, many thousands of them in a run. */
+#ifndef MATRIX_PARALLEL_H
+#define MATRIX_PARALLEL_H
+
+#include <stddef.h>
+
+/* `work` is about the number of multiplications in all tasks together. */
+void team_run(size_t tasks, double work, void (*run)(const void *context, size_t task),
+              const void *context);
+
+#endif

@@ -1,0 +1,86 @@
+#include "matrix/sparse.h"
+
+#include <stdbool.h>
+
+#include "base/alloc.h"
+
+Sparse sparse_new(size_t n, size_t room)
+{
+    return (Sparse){n, NEW(size_t, n + 2), NEW(uint32_t, room), NEW(double, room)};
+}
+
+void sparse_free(Sparse *s)
+{
+    free(s->start);
+    free(s->index);
+    free(s->rate);
+    *s = (Sparse){0};
+}
+
+/* Leaves start[i + 1] where row i begins; filling the rows then moves each to where it ends. */
+static void count_rows(Sparse *s, const uint32_t *row, size_t count)
+{
+    for (size_t k = 0; k < count; k++)
+        s->start[row[k] + (size_t)2]++;
+    for (size_t i = 0; i < s->n; i++)
+        s->start[i + 2] += s->start[i + 1];
+}
+
+static inline void place(Sparse *s, size_t row, uint32_t column, double rate)
+{
+    size_t at = s->start[row + 1]++;
+    s->index[at] = column;
+    s->rate[at] = rate;
+}
+
+Sparse sparse_transpose(const Sparse *s)
+{
+    Sparse t = sparse_new(s->n, sparse_count(s));
+    count_rows(&t, s->index, sparse_count(s));
+    for (uint32_t i = 0; i < s->n; i++)
+        for (size_t k = s->start[i]; k < s->start[i + 1]; k++)
+            place(&t, s->index[k], i, s->rate[k]);
+    return t;
+}
+
+static void merge_repeats(Sparse *s)
+{
+    size_t kept = 0;
+    for (size_t i = 0, k = 0; i < s->n; i++) {
+        for (size_t first = kept; k < s->start[i + 1]; k++) {
+            if (kept > first && s->index[kept - 1] == s->index[k]) {
+                s->rate[kept - 1] += s->rate[k];
+            } else {
+                s->index[kept] = s->index[k];
+                s->rate[kept++] = s->rate[k];
+            }
+        }
+        s->start[i + 1] = kept;
+    }
+}
+
+Sparse sparse_from_entries(size_t n, size_t count, uint32_t *row, uint32_t *column, double *rate)
+{
+    bool sorted = true;
+    for (size_t k = 1; k < count; k++)
+        sorted &=
+            ((uint64_t)row[k - 1] << 32 | column[k - 1]) < ((uint64_t)row[k] << 32 | column[k]);
+    Sparse s = {n, NEW(size_t, n + 2), column, rate};
+    if (sorted) {
+        for (size_t k = 0; k < count; k++)
+            s.start[row[k] + (size_t)1] = k + 1;
+        for (size_t i = 0; i < n; i++)
+            s.start[i + 1] = MAX(s.start[i + 1], s.start[i]);
+    } else {
+        Sparse by_column = sparse_new(n, count);
+        count_rows(&by_column, column, count);
+        for (size_t k = 0; k < count; k++)
+            place(&by_column, column[k], row[k], rate[k]);
+        sparse_free(&s);
+        s = sparse_transpose(&by_column);
+        sparse_free(&by_column);
+        merge_repeats(&s);
+    }
+    free(row);
+    return s;
+}

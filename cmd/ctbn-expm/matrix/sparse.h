@@ -1,0 +1,37 @@
+/* The off-diagonal rates of a generator, by rows. */
+#ifndef MATRIX_SPARSE_H
+#define MATRIX_SPARSE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    size_t n;
+    size_t *start; /* n + 1 of them */
+    uint32_t *index;
+    double *rate;
+} Sparse;
+
+static inline size_t sparse_count(const Sparse *s)
+{
+    return s->start[s->n];
+}
+
+Sparse sparse_new(size_t n, size_t room);
+/* From entries in any order; takes over the arrays. Entries at one position add up. */
+Sparse sparse_from_entries(size_t n, size_t count, uint32_t *row, uint32_t *column, double *rate);
+/* Its rows are sorted, whatever the order within the original's. */
+Sparse sparse_transpose(const Sparse *s);
+void sparse_free(Sparse *s);
+
+static inline double sparse_dot(const Sparse *s, size_t from, size_t to, const double *x)
+{
+    double even = 0, odd = 0;
+    for (; from + 1 < to; from += 2) {
+        even += s->rate[from] * x[s->index[from]];
+        odd += s->rate[from + 1] * x[s->index[from + 1]];
+    }
+    return from < to ? even + odd + s->rate[from] * x[s->index[from]] : even + odd;
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* A product in vector instructions. States are cut into blocks, and all the entries that a block
+ * reads at one distance form a band: y[i] += pattern[i] * x[i + offset]. In a network few patterns
+ * ever occur, so they are shared, and a block needs a word or two for each variable. */
+#ifndef MATRIX_SPMV_BANDS_H
+#define MATRIX_SPMV_BANDS_H
+
+#include "matrix/sparse.h"
+#include "model/model.h"
+
+enum { BANDS_LANES = 32 };
+
+typedef struct {
+    size_t from, to;
+} Range;
+
+typedef struct Bands Bands;
+
+/* The builders return NULL where the entries are too scattered for bands to pay. */
+size_t bands_block(const Model *model);
+Bands *bands_of_model(const Model *model, bool incoming, double nonzeros);
+Bands *bands_of_matrix(const Sparse *rows, size_t block);
+void bands_free(Bands *bands);
+
+size_t bands_tiles(const Bands *bands);
+/* Reads up to a block and BANDS_LANES beyond either end of x. */
+Range bands_multiply(const Bands *bands, size_t tile, const double *x, double *y);
+
+/* For the builders: put entries, close them into a run of bands, and give each block its runs. */
+Bands *bands_new(size_t n, size_t block, double nonzeros, double pattern_bytes);
+void bands_put(Bands *bands, size_t lane, ptrdiff_t offset, double rate);
+Range bands_close(Bands *bands);
+void bands_use(Bands *bands, Range run);
+bool bands_end_block(Bands *bands);
+
+#endif

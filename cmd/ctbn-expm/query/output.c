@@ -1,0 +1,95 @@
+/* The table of results. */
+#include "base/alloc.h"
+#include "query/query.h"
+
+static void write_header(Text *out, const Query *query, const Model *shown)
+{
+    text_add(out, query->evidence.has_ids ? "IdSample,time," : "time,");
+    text_add(out, query->joint_layout ? "" : "var,state,");
+    for (int v = 0; query->joint_layout && v < shown->count; v++) {
+        text_add_field(out, shown->vars[v].name);
+        text_add(out, ",");
+    }
+    text_add(out, query->measure == IN_TOTAL ? "duration\n" : "probability\n");
+}
+
+/* The variables of the table, with their states; an event is one variable. */
+static Model *shown_variables(const Query *query)
+{
+    Model *shown = NEW(Model, 1);
+    if (query->events) {
+        model_add_variable(shown, "event");
+        names_intern(&shown->vars->states, "no");
+        names_intern(&shown->vars->states, "yes");
+        return shown;
+    }
+    return joint_shape(query->source.model, query->chosen);
+}
+
+static void write_names(Text *out, const Query *query, const Model *shown, int v, const int *state)
+{
+    if (!query->joint_layout) {
+        text_add_field(out, shown->vars[v].name);
+        text_add(out, ",");
+    }
+    for (int i = query->joint_layout ? 0 : v; i < (query->joint_layout ? shown->count : v + 1);
+         i++) {
+        text_add_field(out, shown->vars[i].states.name[state[i]]);
+        text_add(out, ",");
+    }
+}
+
+static void write_time(Text *out, const Query *query, const Model *shown, const Text *prefix,
+                       const double *values, size_t width, int *state)
+{
+    for (size_t cell = 0, v = 0; cell < width; cell++) {
+        text_append(out, prefix->data, prefix->length);
+        write_names(out, query, shown, (int)v, state);
+        text_add_number(out, values[cell]);
+        text_end_line(out);
+        if (query->joint_layout)
+            joint_next(shown, state);
+        else if (++state[v] == shown->vars[v].states.count)
+            state[v++] = 0;
+    }
+}
+
+static void write_laws(Text *out, const Query *query, Answer answer)
+{
+    const Model *shown = shown_variables(query);
+    const Times *times = &query->times;
+    int *state = NEW(int, (size_t)shown->count);
+    Text prefix = {0};
+    write_header(out, query, shown);
+    for (size_t subject = 0; subject < answer.rows / times->distinct; subject++)
+        for (size_t t = 0; t < times->count; t++) {
+            prefix.length = 0;
+            if (query->evidence.has_ids) {
+                text_add_field(&prefix, query->evidence.subjects[subject].id);
+                text_add(&prefix, ",");
+            }
+            text_add_number(&prefix, times->given[t]);
+            text_add(&prefix, ",");
+            size_t row = subject * times->distinct + times_before(times, times->given[t]);
+            write_time(out, query, shown, &prefix, answer.values + row * answer.width, answer.width,
+                       state);
+        }
+    free(state);
+    free(prefix.data);
+}
+
+void query_write(const Query *query, Answer answer)
+{
+    Text out = {0};
+    if (query->ask != ASK_LOGLIK)
+        write_laws(&out, query, answer);
+    else
+        text_add(&out, "IdSample,loglik\n");
+    for (size_t subject = 0; query->ask == ASK_LOGLIK && subject < answer.rows; subject++) {
+        text_add_field(&out, query->evidence.subjects[subject].id);
+        text_add(&out, ",");
+        text_add_number(&out, answer.values[subject]);
+        text_end_line(&out);
+    }
+    text_flush(&out);
+}

@@ -1,0 +1,16 @@
+/* The pieces of the network that a query needs, each small enough to be solved apart. */
+#ifndef QUERY_SUBNET_PLAN_H
+#define QUERY_SUBNET_PLAN_H
+
+#include "query/query.h"
+
+typedef struct {
+    int count;
+    VarSet *item; /* closed under ancestors, in declared order */
+} Parts;
+
+/* For marginals, parts may overlap; otherwise they are independent, given the evidence. Between
+ * them they cover the chosen and the observed variables. Fails if one is too large for memory. */
+Parts parts_plan(const Query *query);
+
+#endif

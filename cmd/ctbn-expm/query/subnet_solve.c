@@ -1,0 +1,60 @@
+#include "query/subnet_solve.h"
+
+#include "base/alloc.h"
+#include "evidence/smooth.h"
+#include "matrix/memory.h"
+#include "matrix/vector.h"
+
+/* What a subject says of the part, in the part's numbering. */
+static void select_observations(Subject *own, const Subject *subject, VarSet set)
+{
+    own->count = 0;
+    for (size_t i = 0; i < subject->count; i++) {
+        Observation seen = subject->seen[i];
+        if ((seen.var = joint_position(set, seen.var)) >= 0)
+            PUSH(own->seen, own->count, seen);
+    }
+}
+
+static void solve_subjects(const Query *query, VarSet set, Job job)
+{
+    Timeline timeline = {job.chain->op, query->evidence.file, job.tolerance};
+    Subject own = {0};
+    for (int s = 0; s < query->evidence.count; s++) {
+        select_observations(&own, &query->evidence.subjects[s], set);
+        if (!job.view->size)
+            *job.out = smooth_loglik(&timeline, &own, job.start);
+        else if (job.measure == AT_INSTANT)
+            smooth_instants(&timeline, &own, &job, query->filter);
+        else
+            smooth_integrals(&timeline, &own, &job, query->filter);
+        job.out += job.view->size ? job.count * job.view->size : 1;
+    }
+    free(own.seen);
+    timeline_free(&timeline);
+}
+
+Answer part_solve(const Query *query, VarSet set, const View *view, const char *alive,
+                  double tolerance)
+{
+    size_t subjects = (size_t)MAX(query->evidence.count, 1);
+    Answer answer = {subjects * (view->size ? query->times.distinct : 1), MAX(view->size, 1)};
+    double states = joint_size(view->model);
+    budget_require(states, 8.0 * (double)(answer.rows + 2) * (double)answer.width +
+                               (query->evidence.count ? 80 * states : 0));
+    answer.values = NEW(double, answer.rows *answer.width);
+    Operator *op = operator_new(view->model, &query->source.matrix);
+    Chain chain = chain_make(op, alive);
+    double *start = vector_new(op);
+    joint_start(view->model, start);
+    chain_confine(&chain, start);
+    Job job = {&chain,         start,     view,         query->times.sorted, query->times.distinct,
+               query->measure, tolerance, answer.values};
+    if (query->evidence.count)
+        solve_subjects(query, set, job);
+    else
+        transient_solve(&job);
+    vector_free(op, start);
+    operator_free(op);
+    return answer;
+}

@@ -1,0 +1,85 @@
+/* Tarjan's strong components, without recursion. A row is made again each time the search comes
+ * back to it, which costs less than keeping it. */
+#include "solve/classes.h"
+
+#include "base/alloc.h"
+
+typedef struct {
+    uint32_t state, next; /* move to try */
+    uint32_t low;
+    bool leaks; /* its component has a move into one that is finished */
+} Frame;
+
+typedef struct {
+    const Chain *chain;
+    Classes classes;
+    uint32_t *place; /* on the stack, from 1; 0 if not there */
+    uint32_t *stack, height;
+    Frame *path;
+    size_t depth;
+    Move *moves;
+} Search;
+
+static void enter(Search *s, uint32_t state)
+{
+    s->stack[s->height++] = state;
+    s->place[state] = s->height;
+    s->path[s->depth++] = (Frame){state, 0, s->height, false};
+}
+
+static void leave(Search *s)
+{
+    Frame done = s->path[--s->depth];
+    bool root = done.low == s->place[done.state];
+    if (root) {
+        uint32_t class = done.leaks ? CLASS_TRANSIENT : (uint32_t)s->classes.count++;
+        for (; s->height >= done.low; s->height--) {
+            s->classes.of[s->stack[s->height - 1]] = class;
+            s->place[s->stack[s->height - 1]] = 0;
+        }
+    }
+    if (s->depth) {
+        Frame *parent = &s->path[s->depth - 1];
+        parent->leaks |= root || done.leaks;
+        parent->low = MIN(parent->low, done.low);
+    }
+}
+
+static void explore(Search *s)
+{
+    Frame *frame = &s->path[s->depth - 1];
+    for (size_t count = chain_row(s->chain, frame->state, s->moves); frame->next < count;) {
+        uint32_t to = s->moves[frame->next++].to;
+        if (s->place[to]) {
+            frame->low = MIN(frame->low, s->place[to]);
+        } else if (s->classes.of[to] != CLASS_UNREACHED) {
+            frame->leaks = true;
+        } else {
+            enter(s, to);
+            return;
+        }
+    }
+    leave(s);
+}
+
+Classes classes_find(const Chain *chain, const double *start)
+{
+    size_t n = chain->n;
+    Search s = {chain,
+                {NEW(uint32_t, n), CLASS_FIRST},
+                NEW(uint32_t, n),
+                NEW(uint32_t, n),
+                .path = NEW(Frame, n),
+                .moves = NEW(Move, chain->op->widest)};
+    for (uint32_t i = 0; i < n; i++) {
+        if (start[i] > 0 && s.classes.of[i] == CLASS_UNREACHED)
+            enter(&s, i);
+        while (s.depth)
+            explore(&s);
+    }
+    free(s.place);
+    free(s.stack);
+    free(s.path);
+    free(s.moves);
+    return s.classes;
+}

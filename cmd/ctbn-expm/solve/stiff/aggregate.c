@@ -1,0 +1,84 @@
+/* A state pairs with a likely next state, or failing that joins its pair. A group is then a tree
+ * with one root, so it never holds two states that only a slow move connects. */
+#include <math.h>
+
+#include "base/alloc.h"
+#include "solve/stiff/multigrid.h"
+
+#define STRONG 0.5 /* of a state's fastest move */
+enum { SWEEPS = 6 };
+#define FREE UINT32_MAX
+
+/* Gauss-Seidel on weight (shift - Q) = shift * source, which keeps the weights positive. */
+static void relax_weights(Level *level, double shift, const double *source)
+{
+    const Sparse *in = &level->in;
+    for (int sweep = 0; sweep < 2 * SWEEPS; sweep++)
+        for (size_t k = 0; k < in->n; k++) {
+            size_t j = sweep % 2 ? in->n - 1 - k : k;
+            double inflow = sparse_dot(in, in->start[j], in->start[j + 1], level->weight);
+            level->weight[j] = fmin((shift * source[j] + inflow) / (shift + level->exit[j]), 1e100);
+        }
+}
+
+/* The fastest of a state's strong moves into a state that is free (or is not), or FREE. */
+static uint32_t partner(const Level *level, size_t i, bool free_one)
+{
+    const Sparse *out = &level->out;
+    double fastest = 0, best = 0;
+    uint32_t found = FREE;
+    for (size_t k = out->start[i]; k < out->start[i + 1]; k++) {
+        fastest = MAX(fastest, out->rate[k]);
+        if ((level->group[out->index[k]] == FREE) == free_one && out->rate[k] > best) {
+            best = out->rate[k];
+            found = out->index[k];
+        }
+    }
+    return best >= STRONG * fastest ? found : FREE;
+}
+
+static size_t form_groups(Level *level, double shift)
+{
+    size_t n = level->in.n;
+    uint32_t *group = level->group, count = 0, *joined = NEW(uint32_t, n);
+    for (size_t i = 0; i < n; i++)
+        group[i] = FREE;
+    for (size_t i = 0; i < n; i++) {
+        uint32_t j = group[i] == FREE && level->exit[i] > shift ? partner(level, i, true) : FREE;
+        if (j != FREE)
+            group[i] = group[j] = count++;
+    }
+    bool idle = false; /* states that the shift outweighs need no help, and share one group */
+    for (size_t i = 0; i < n; i++) {
+        uint32_t j = group[i] == FREE && level->exit[i] > shift ? partner(level, i, false) : FREE;
+        joined[i] = group[i] != FREE ? group[i] : j != FREE ? group[j] : count;
+        idle |= joined[i] == count;
+    }
+    free(level->group);
+    level->group = joined;
+    return count ? count + idle : 0;
+}
+
+Sparse aggregate(Level *level, double shift, const double *source)
+{
+    const Sparse *out = &level->out;
+    size_t groups = form_groups(level, shift), count = 0;
+    if (!groups)
+        return (Sparse){0};
+    relax_weights(level, shift, source);
+    double *total = NEW(double, groups), *rate = NEW(double, sparse_count(out));
+    uint32_t *from = NEW(uint32_t, sparse_count(out)), *to = NEW(uint32_t, sparse_count(out));
+    for (size_t i = 0; i < out->n; i++)
+        total[level->group[i]] += level->weight[i];
+    for (size_t i = 0; i < out->n; i++) {
+        level->share[i] = level->weight[i] / total[level->group[i]];
+        for (size_t k = out->start[i]; k < out->start[i + 1]; k++) {
+            from[count] = level->group[i];
+            to[count] = level->group[out->index[k]];
+            rate[count] = level->share[i] * out->rate[k];
+            count += from[count] != to[count] && rate[count] > 0;
+        }
+    }
+    free(total);
+    return sparse_from_entries(groups, count, from, to, rate);
+}

@@ -1,0 +1,23 @@
+/* One implicit step: x = b (I - step Q)^-1, the law after an exponential time of mean `step`. That
+ * matrix is stochastic, so the 1-norm of the residual bounds the error. */
+#ifndef SOLVE_STIFF_RESOLVENT_H
+#define SOLVE_STIFF_RESOLVENT_H
+
+#include "matrix/chain.h"
+
+/* Past this step * rate, rounding in the inner iteration is as large as what it corrects. */
+#define RESOLVENT_MAX_SPAN 1e15
+
+typedef struct Resolvent Resolvent;
+
+/* NULL if it would not fit in memory. */
+Resolvent *resolvent_new(const Chain *chain);
+void resolvent_free(Resolvent *r);
+void resolvent_set_step(Resolvent *r, double step);
+/* Returns whether the error could be brought under `tolerance`. */
+bool resolvent_solve(Resolvent *r, const double *b, double *x, double tolerance);
+/* Multigrid cycles so far, and the nanoseconds that one takes. */
+double resolvent_cycles(const Resolvent *r);
+double resolvent_cycle_cost(const Chain *chain);
+
+#endif

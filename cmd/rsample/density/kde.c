@@ -1,0 +1,154 @@
+/* A Gaussian kernel estimate. The points are cut into boxes one bandwidth wide. A box with many is
+ * summed by a series in the distance d to its centre, as in the fast Gauss transform:
+ * sum exp(-(d - u)^2 / 2) = exp(-d^2 / 2) sum_k d^k / k! sum u^k exp(-u^2 / 2). */
+#include <math.h>
+
+#include "base/alloc.h"
+#include "density/density.h"
+
+enum { TERMS = 40, MANY = 8 };
+#define SERIES_REACH 6.5 /* the largest |d u| for which TERMS are enough */
+#define FAR 1e9          /* bandwidths, from where only the exponent has any digits */
+
+typedef struct {
+    double top; /* its last point */
+    const double *first, *last;
+    double *moments; /* NULL for a few points */
+} Box;
+
+typedef struct {
+    Density density;
+    size_t count, box_count;
+    double *points; /* rising */
+    Box *boxes;
+    double width, log_peak; /* of one kernel */
+    double cutoff; /* kernels that are smaller than the nearest by e^-cutoff do not count */
+} Kde;
+
+static double distance(const Kde *k, double a, double b)
+{
+    return (a / 2 - b / 2) / k->width * 2;
+}
+
+static double nearest(const Kde *k, double from, double to)
+{
+    size_t low = count_below(k->points, k->count, sizeof(double), from);
+    return fmin(low ? distance(k, from, k->points[low - 1]) : INFINITY,
+                low < k->count ? fmax(distance(k, k->points[low], to), 0) : INFINITY);
+}
+
+static double centre_of(const Box *box)
+{
+    return *box->first / 2 + *box->last / 2;
+}
+
+/* Relative to a kernel at distance `near`. Returns -1 if the box, and so all beyond, is too far. */
+static double box_sum(const Kde *k, const Box *box, double x, double near)
+{
+    double gap = fmax(distance(k, *box->first, x), distance(k, x, *box->last));
+    if (gap > near && (gap - near) * (gap + near) / 2 > k->cutoff)
+        return -1;
+    double d = distance(k, x, centre_of(box)), sum = 0;
+    if (box->moments && fabs(d) * distance(k, *box->last, *box->first) / 2 <= SERIES_REACH) {
+        double even = 0, odd = 0;
+        for (int term = TERMS - 2; term >= 0; term -= 2) {
+            even = even * (d * d) + box->moments[term];
+            odd = odd * (d * d) + box->moments[term + 1];
+        }
+        return (even + d * odd) * exp((near - d) * (near + d) / 2);
+    }
+    for (ptrdiff_t i = 0; i <= box->last - box->first; i++) {
+        double z = distance(k, x, d > 0 ? box->last[-i] : box->first[i]);
+        double exponent = (near - z) * (near + z) / 2;
+        if (exponent < -k->cutoff)
+            break;
+        sum += exp(exponent);
+    }
+    return sum;
+}
+
+static double at(const Density *self, double x)
+{
+    const Kde *k = (const Kde *)self;
+    double near = nearest(k, x, x), sum = near > FAR, part;
+    size_t right = count_below(k->boxes, k->box_count, sizeof(Box), x);
+    for (size_t i = right;
+         near <= FAR && i < k->box_count && (part = box_sum(k, &k->boxes[i], x, near)) >= 0; i++)
+        sum += part;
+    for (size_t i = right;
+         near <= FAR && i > 0 && (part = box_sum(k, &k->boxes[i - 1], x, near)) >= 0; i--)
+        sum += part;
+    return k->log_peak - near * near / 2 + log(sum / (double)k->count);
+}
+
+/* log q(x) + x^2 / 2 is convex, with x in bandwidths: it lies under each chord, and over the
+ * continuation of each. So three values bound it on a short interval. */
+static Bounds over(const Density *self, double from, double to)
+{
+    const Kde *k = (const Kde *)self;
+    double near = nearest(k, from, to), w = distance(k, to, from);
+    Bounds bounds = {-INFINITY, k->log_peak - near * near / 2};
+    if (w > 4 || near > FAR)
+        return bounds;
+    double a = at(self, from), b = at(self, to), middle = from / 2 + to / 2, m = at(self, middle);
+    bounds.high = fmin(bounds.high, fmax(m, fmax(a, b)) + w * w / 8);
+    if (fabs(distance(k, middle, from) - w / 2) <= 1e-10)
+        bounds.low = fmin(m, 2 * m - fmax(a, b) - w * w / 4);
+    else /* the doubles are too coarse here for an exact middle; |(log q)'| is at most the reach */
+        bounds.low = fmin(a, b) - w * (near + w + sqrt(2 * k->cutoff));
+    return bounds;
+}
+
+static void add_moments(const Kde *k, Box *box)
+{
+    box->moments = NEW(double, TERMS);
+    for (const double *point = box->first; point <= box->last; point++) {
+        double u = distance(k, *point, centre_of(box)), value = exp(-u * u / 2);
+        for (int term = 0; term < TERMS && fabs(value) > 1e-200; term++, value *= u)
+            box->moments[term] += value;
+    }
+    double factorial = 1;
+    for (int term = 1; term < TERMS; term++)
+        box->moments[term] /= factorial *= term;
+}
+
+static double standard_deviation(const double *x, size_t n)
+{
+    long double mean = 0, squares = 0;
+    for (size_t i = 0; i < n; i++)
+        mean += (long double)x[i] - x[0];
+    mean = mean / n + x[0];
+    for (size_t i = 0; i < n; i++)
+        squares += (x[i] - mean) * (x[i] - mean);
+    return n > 1 ? (double)sqrtl(squares / (n - 1)) : 0;
+}
+
+Density *kde_new(const char *path, double factor, double bandwidth)
+{
+    Grid data = grid_read(input_open(path), GRID_LIST);
+    Kde *k = NEW(Kde, 1);
+    *k = (Kde){{at, over},
+               data.count,
+               .points = data.values,
+               .width = bandwidth,
+               .cutoff = 38 + log((double)data.count)};
+    qsort(k->points, k->count, sizeof(double), compare_doubles);
+    if (bandwidth == 0)
+        k->width = standard_deviation(k->points, k->count) *
+                   (factor > 0 ? factor : pow((double)k->count, -0.2));
+    if (!isnormal(k->width))
+        fail_at((Place){data.file, data.line[0]},
+                "%s no spread to take a bandwidth from: give --bandwidth",
+                k->count == 1 ? "one point has" : "the points have");
+    k->log_peak = -log(k->width) - log(2 * M_PI) / 2;
+    for (const double *first = k->points, *last; first < k->points + k->count; first = last + 1) {
+        for (last = first; last + 1 < k->points + k->count && distance(k, last[1], *first) <= 1;)
+            last++;
+        PUSH(k->boxes, k->box_count, (Box){*last, first, last});
+        if (last - first >= MANY)
+            add_moments(k, &k->boxes[k->box_count - 1]);
+    }
+    report_note("%zu points, kernel sd %.10g", k->count, k->width);
+    free(data.line);
+    return &k->density;
+}

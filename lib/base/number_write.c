@@ -1,0 +1,164 @@
+#include <math.h>
+#include <stdio.h>
+
+#include "base/basics.h"
+#include "base/number.h"
+#include "base/powers.h"
+
+/* The eight digits of n, one to a byte, the first in the lowest: halved three times in parallel. */
+static inline uint64_t spread_digits(uint32_t n)
+{
+    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "digits are packed little-endian");
+    uint64_t high = (uint64_t)n * 109951163 >> 40, fours = high | (n - 10000 * high) << 32;
+    high = (fours * 10486 >> 20) & 0x7f0000007f;
+    uint64_t twos = high | (fours - 100 * high) << 16;
+    high = (twos * 103 >> 10) & 0x000f000f000f000f;
+    return high | (twos - 10 * high) << 8;
+}
+
+char *number_write_integer(char *out, uint64_t n)
+{
+    if (n >= 100000000)
+        out = number_write_integer(out, n / 100000000);
+    uint64_t spread = spread_digits((uint32_t)(n % 100000000));
+    int zeros = n >= 100000000 ? 0 : __builtin_ctzll(spread | 1ULL << 56) / 8;
+    spread = spread >> 8 * zeros | NUMBER_ZEROS;
+    memcpy(out, &spread, 8);
+    return out + 8 - zeros;
+}
+
+static uint64_t round_slowly(double x, int precision, int64_t *exponent)
+{
+    char text[NUMBER_ROOM];
+    *exponent = isnan(x) ? DECIMAL_NAN : isinf(x) ? DECIMAL_INF : 0;
+    if (!isfinite(x) || x == 0)
+        return 0;
+    snprintf(text, sizeof text, "%.*e", precision - 1, fabs(x));
+    *exponent = strtol(text + precision + 2, NULL, 10);
+    text[1] = text[0];
+    return strtoull(text + 1, NULL, 10);
+}
+
+/* Leaves 17 digits in the words, as numbers of one, eight and eight digits. */
+__attribute__((always_inline)) static inline void round_to(Decimal *d, double x, int precision)
+{
+    const uint64_t limit = precision == 15 ? 1000000000000000 : 100000000000000000;
+    uint64_t bits;
+    memcpy(&bits, &x, 8);
+    uint64_t mantissa = bits << 11 | 1ULL << 63;
+    int binary = (int)(bits >> 52 & 0x7ff) - 1023;
+    int exponent = binary * 78913 >> 18; /* floor(binary * log10(2)) */
+    exponent += (binary == powers[POWER_RANGE + exponent + 1].exponent + 63) &
+                (mantissa >= powers[POWER_RANGE + exponent + 1].mantissa);
+    int k = precision - 1 - exponent;
+    int shift = -(binary + 1 + powers[POWER_RANGE + k].exponent);
+    uint64_t scaled = times_power(mantissa, k);
+    uint64_t digits = ((scaled >> (shift - 1)) + 1) >> 1;
+    d->exponent = exponent;
+    if (near_half(scaled, shift) || digits >= limit || (unsigned)(binary + 1022) > 2045)
+        digits = round_slowly(x, precision, &d->exponent);
+    digits *= precision == 15 ? 100 : 1;
+    uint32_t top = (uint32_t)(digits / 100000000);
+    d->word[0] = top / 100000000;
+    d->word[1] = top % 100000000;
+    d->word[2] = digits % 100000000;
+}
+
+static inline void spell(Decimal *d, double x)
+{
+    d->word[0] = d->word[0] << 56 | NUMBER_ZEROS | (x < 0);
+    d->word[1] = spread_digits((uint32_t)d->word[1]) | NUMBER_ZEROS;
+    d->word[2] = spread_digits((uint32_t)d->word[2]) | NUMBER_ZEROS;
+}
+
+static inline uint64_t whole_number(double x)
+{
+    uint64_t bits;
+    x += 0x1p52;
+    memcpy(&bits, &x, 8);
+    return bits & 0xffffffff;
+}
+
+/* The rounding error of a * b, by Dekker's splitting. */
+static inline double product_error(double a, double b)
+{
+    double a_high = a * 134217729 - (a * 134217729 - a), a_low = a - a_high;
+    double b_high = b * 134217729 - (b * 134217729 - b), b_low = b - b_high;
+    return (a_high * b_high - a * b) + a_high * b_low + a_low * b_high + a_low * b_low;
+}
+
+/* From 1e-8 to 1e14 the power of ten is an exact double, and the whole job vectorises. Returns
+ * false for other numbers. */
+static inline bool round_ordinary(Decimal *d, double x)
+{
+    double size = fabs(x) >= 1e-8 && fabs(x) < 1e14 ? fabs(x) : 1;
+    uint64_t bits;
+    memcpy(&bits, &size, 8);
+    /* 14 - floor(log10) of the next power of two, which is the power wanted or one less. */
+    uint64_t k = ((15 << 18) - 1 + 1022 * 78913 - (bits >> 52) * 78913) >> 18;
+    double scale = ((k & 1 ? 1e1 : 1) * (k & 2 ? 1e2 : 1)) *
+                   ((k & 4 ? 1e4 : 1) * (k & 8 ? 1e8 : 1)) * (k & 16 ? 1e16 : 1);
+    bool more = size * scale < 1e14;
+    scale *= more ? 10 : 1;
+    double product = size * scale, error = product_error(size, scale), digits = rint(product);
+    double off = product - digits;
+    digits += ((off == 0.5) & (error > 0)) ? 1 : ((off == -0.5) & (error < 0)) ? -1 : 0;
+    double top = floor((digits + 0.5) * 1e-6), first = floor(top * 1e-8);
+    *d = (Decimal){{whole_number(first), whole_number(top - 1e8 * first),
+                    whole_number(100 * (digits - 1e6 * top))},
+                   14 - (int64_t)k - more};
+    return (size == fabs(x)) & (digits >= 1e14) & (digits < 1e15);
+}
+
+VECTORISED static void round_all(Decimal *restrict d, const double *restrict x, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        bool done = round_ordinary(&d[i], x[i]);
+        d[i].exponent = done ? d[i].exponent : DECIMAL_NAN;
+    }
+    for (size_t i = 0; i < count; i++)
+        spell(&d[i], x[i]);
+    for (size_t i = 0; i < count; i++)
+        if (d[i].exponent == DECIMAL_NAN) {
+            round_to(&d[i], x[i], 15);
+            spell(&d[i], x[i]);
+        }
+}
+
+void number_round(Decimal *decimals, const double *x, size_t count)
+{
+    round_all(decimals, x, count);
+}
+
+char *number_put_unusual(char *out, const Decimal *d, int precision)
+{
+    int exponent = (int)d->exponent;
+    if (exponent == DECIMAL_NAN || exponent == DECIMAL_INF)
+        return stpcpy(out, exponent == DECIMAL_NAN ? "nan" : d->word[0] & 1 ? "-inf" : "inf");
+    if (exponent > 0 && exponent < precision)
+        return number_put_plain(out, d, exponent);
+    out = number_put_plain(out, d, 0);
+    stpcpy(out, exponent < 0 ? "e-0" : "e+0");
+    return number_write_integer(out + 2 + (abs(exponent) < 10), (uint64_t)abs(exponent));
+}
+
+char *number_write(char *out, double x)
+{
+    Decimal d[2] = {0};
+    round_to(d, x, 15);
+    spell(d, x);
+    return number_put(out, d, 15);
+}
+
+char *number_write_exact(char *out, double x)
+{
+    char *end = number_write(out, x);
+    double back;
+    *end = 0;
+    if (number_scan(out, &back) && back == x)
+        return end;
+    Decimal d[2] = {0};
+    round_to(d, x, 17);
+    spell(d, x);
+    return number_put(out, d, 17);
+}

@@ -1,0 +1,53 @@
+/* The rows of a delimited file, one at a time, and the numbers in them. */
+#ifndef CSV_ROWS_H
+#define CSV_ROWS_H
+
+#include "csv/readahead.h"
+
+typedef struct {
+    Place place;
+    int count; /* up to the last field that is not empty */
+    Field *field;
+    char separator;
+    char decimal_mark; /* as first seen beyond doubt */
+    const Chunk *chunk;
+    const RowEnd *next, *end;
+    Field *next_field;
+    long lines_before; /* the chunk */
+    Supply *supply;
+} Rows;
+
+/* As chunk_split; takes over the input. */
+Rows *rows_open(Input *input, char separator, bool strict);
+bool rows_refill(Rows *rows);
+void rows_close(Rows *rows);
+
+/* Moves to the next row that is not empty. Its fields last until the next call. */
+static inline bool rows_next(Rows *rows)
+{
+    do {
+        while (rows->next == rows->end)
+            if (!rows_refill(rows))
+                return false;
+        Field *end = rows->next->end;
+        rows->field = rows->next_field;
+        rows->next_field = end;
+        while (end > rows->field && !end[-1].length)
+            end--;
+        rows->count = (int)(end - rows->field);
+        rows->place.line = rows->lines_before + rows->next++->line;
+    } while (!rows->count);
+    return true;
+}
+
+/* Whether the input stops in this row, without a line end. */
+static inline bool rows_unended(const Rows *rows)
+{
+    return rows->chunk->unended && rows->next == rows->end;
+}
+
+/* Reads a finite number, with a decimal point or comma; fails where a comma is ambiguous. */
+bool rows_try_number(Rows *rows, const char *text, double *x);
+double rows_number(Rows *rows, const char *text, const char *role);
+
+#endif

@@ -1,0 +1,61 @@
+/* Tables with a header that names a time column, found under any title, with any separator. */
+#ifndef CSV_TABLE_H
+#define CSV_TABLE_H
+
+#include "csv/rows.h"
+
+typedef struct {
+    Rows *rows;
+    int width, time_column;
+    char **header;
+    Place header_place;
+    bool fresh;   /* the row is the first under its header, which may be a repeated one */
+    Field *field; /* `width` of them */
+    Field *padded;
+    bool starts_quoted; /* the first row of data does */
+    int shift;          /* 1 where the rows start with a name that the header has no field for */
+} Table;
+
+/* Stops at the first row, which must exist. `expected` describes the table, for the message if no
+ * header is found. */
+Table *table_open(Input *input, const char *expected);
+void table_close(Table *table);
+
+/* Columns are matched without regard to case, spaces and underscores; -1 if absent. */
+int table_column(const Table *table, const char *name);
+int table_require(const Table *table, const char *name);
+/* A time: finite and not negative. */
+double table_read_time(Table *table, int column);
+
+/* Takes in a row that may be a header, or of another width. Returns whether a row of data follows.
+ */
+bool table_examine(Table *table);
+
+static inline bool table_has_plain_time(const Table *table)
+{
+    const Rows *rows = table->rows;
+    return rows->chunk->number_column == table->time_column + table->shift &&
+           rows->next[-1].number > 0;
+}
+
+static inline bool table_next(Table *table)
+{
+    Rows *rows = table->rows;
+    if (!rows_next(rows))
+        return false;
+    if (!table->field || rows->count != table->width + table->shift || !table_has_plain_time(table))
+        return table_examine(table);
+    table->fresh = false;
+    table->field = rows->field + table->shift;
+    return true;
+}
+
+/* Of the time column. */
+static inline double table_time(Table *table)
+{
+    return table_has_plain_time(table) && table->rows->decimal_mark == '.'
+               ? table->rows->next[-1].number
+               : table_read_time(table, table->time_column);
+}
+
+#endif

@@ -1,0 +1,195 @@
+#include "model/evidence.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/pattern.h"
+#include "csv/table.h"
+
+typedef enum { CLOSES, OPENS, INSTANT } EdgeKind;
+
+/* An instant, or one end of an interval. */
+typedef struct {
+    int subject, var;
+    double time;
+    EdgeKind kind;
+    long line;
+    StateSet set;
+} Edge;
+
+typedef struct {
+    const Model *model;
+    Evidence evidence;
+    Names ids, sets;
+    Text scratch;
+    size_t count;
+    Edge *edges;
+} Reader;
+
+static StateSet keep_set(Reader *r, const char *set, int size)
+{
+    int number = names_intern_bytes(&r->sets, set, (size_t)size);
+    return r->sets.name[number];
+}
+
+/* a|b is either state; at each point the longest label that fits is taken. */
+static StateSet parse_set(Reader *r, Place place, int v, const char *text)
+{
+    const Names *states = &r->model->vars[v].states;
+    char *set = memset(text_reserve(&r->scratch, (size_t)states->count), 0, (size_t)states->count);
+    for (const char *rest = text;; rest++) {
+        int state = -1, bars = 0;
+        const char *taken = rest;
+        for (const char *end = strchrnul(rest, '|'); bars++ < 64; end = strchrnul(end + 1, '|')) {
+            int found = names_find_bytes(states, rest, (size_t)(end - rest));
+            if (found >= 0) {
+                state = found;
+                taken = end;
+            }
+            if (!*end)
+                break;
+        }
+        if (state < 0) {
+            pattern_require_utf8(place, text, strlen(text));
+            state = model_find_state(r->model, place, v, rest);
+        }
+        set[state] = 1;
+        rest = taken > rest ? taken : rest + strlen(rest);
+        if (!*rest)
+            return keep_set(r, set, states->count);
+    }
+}
+
+static void read_edges(Reader *r, Table *table)
+{
+    int id = -1, until = -1, var = -1, state = -1;
+    for (bool more = true; more; more = table_next(table)) {
+        Place place = table->rows->place;
+        if (table->fresh) {
+            if (table_column(table, "probability") >= 0)
+                fail_at(table->header_place, "this is a table of results, not of evidence");
+            id = table_column(table, "IdSample");
+            until = table_column(table, "until");
+            var = table_require(table, "var");
+            state = table_require(table, "state");
+            r->evidence.has_ids |= id >= 0;
+        }
+        const char *subject = id < 0 ? "0" : table->field[id].text;
+        const char *end = until < 0 ? "" : table->field[until].text;
+        if (!*subject)
+            fail_at(place, "the IdSample is missing");
+        Edge edge = {names_intern(&r->ids, subject), .time = table_time(table), .line = place.line};
+        edge.var = model_find(r->model, place, table->field[var].text);
+        edge.set = parse_set(r, place, edge.var, table->field[state].text);
+        double close = *end && strcmp(end, "NA") != 0 ? table_read_time(table, until) : edge.time;
+        if (close < edge.time)
+            fail_at(place, "until (%.15g) is before time (%.15g)", close, edge.time);
+        edge.kind = close > edge.time ? OPENS : INSTANT;
+        PUSH(r->edges, r->count, edge);
+        if (edge.kind == OPENS)
+            PUSH(r->edges, r->count,
+                 (Edge){edge.subject, edge.var, close, CLOSES, edge.line, edge.set});
+    }
+}
+
+static int compare_edges(const void *a, const void *b)
+{
+    const Edge *x = a, *y = b;
+    return x->subject != y->subject ? x->subject - y->subject
+           : x->var != y->var       ? x->var - y->var
+           : x->time != y->time     ? COMPARE(x->time, y->time)
+           : x->kind != y->kind     ? COMPARE(x->kind, y->kind)
+                                    : COMPARE(x->line, y->line);
+}
+
+/* The rows in force for one variable: how many, and how many of them rule out each state. */
+typedef struct {
+    int size, rows;
+    int *against;
+} Votes;
+
+static void vote(Votes *votes, StateSet set, int change)
+{
+    votes->rows += change;
+    for (int s = 0; s < votes->size; s++)
+        votes->against[s] += change * !set[s];
+}
+
+static StateSet agreed(Reader *r, const Votes *votes)
+{
+    char *set = text_reserve(&r->scratch, (size_t)votes->size);
+    for (int s = 0; s < votes->size; s++)
+        set[s] = (char)!votes->against[s];
+    return votes->rows ? keep_set(r, set, votes->size) : NULL;
+}
+
+/* Turns the edges of one variable at one time into an observation. */
+static Observation observe(Reader *r, Votes *votes, const Edge *first, const Edge *end)
+{
+    Observation seen = {first->time, first->var, .line = end[-1].line};
+    StateSet before = agreed(r, votes);
+    const Edge *edge = first;
+    for (; edge < end && edge->kind != INSTANT; edge++)
+        vote(votes, edge->set, edge->kind == OPENS ? 1 : -1);
+    seen.after = agreed(r, votes);
+    for (const Edge *instant = edge; instant < end; instant++)
+        vote(votes, instant->set, 1);
+    seen.at = agreed(r, votes);
+    for (; edge < end; edge++)
+        vote(votes, edge->set, -1);
+    if (seen.at && !memchr(seen.at, 1, (size_t)votes->size))
+        fail_at((Place){r->evidence.file, seen.line},
+                "impossible evidence: another row has '%.80s' in a different state at time %.15g",
+                r->model->vars[seen.var].name, seen.time);
+    seen.jump = before && seen.at;
+    for (int s = 0; seen.jump && s < votes->size; s++)
+        seen.jump = !(before[s] && seen.at[s]);
+    return seen;
+}
+
+static int compare_observations(const void *a, const void *b)
+{
+    const Observation *x = a, *y = b;
+    return x->time != y->time   ? COMPARE(x->time, y->time)
+           : x->jump != y->jump ? y->jump - x->jump
+                                : x->var - y->var;
+}
+
+static void put_in_order(const Evidence *evidence, Subject *subject)
+{
+    qsort(subject->seen, subject->count, sizeof(Observation), compare_observations);
+    for (const Observation *o = subject->seen + 1; o < subject->seen + subject->count; o++)
+        if (o->jump && o[-1].time == o->time)
+            fail_at((Place){evidence->file, MAX(o->line, o[-1].line)},
+                    "impossible evidence: two variables jump at time %.15g", o->time);
+}
+
+Evidence evidence_read(Input *input, const Model *model)
+{
+    Reader r = {model, .evidence.file = input->place.file};
+    Table *table = table_open(input, "evidence with time, var and state columns");
+    read_edges(&r, table);
+    table_close(table);
+    qsort(r.edges, r.count, sizeof(Edge), compare_edges);
+    r.evidence.count = r.ids.count;
+    r.evidence.subjects = NEW(Subject, (size_t)r.ids.count);
+    Votes votes = {0};
+    for (const Edge *edge = r.edges, *end = edge; edge < r.edges + r.count; edge = end) {
+        while (end < r.edges + r.count && end->subject == edge->subject && end->var == edge->var &&
+               end->time == edge->time)
+            end++;
+        if (votes.size != model->vars[edge->var].states.count) {
+            free(votes.against);
+            votes.size = model->vars[edge->var].states.count;
+            votes.against = NEW(int, (size_t)votes.size);
+        }
+        Subject *subject = &r.evidence.subjects[edge->subject];
+        subject->id = r.ids.name[edge->subject];
+        PUSH(subject->seen, subject->count, observe(&r, &votes, edge, end));
+    }
+    for (int i = 0; i < r.evidence.count; i++)
+        put_in_order(&r.evidence, &r.evidence.subjects[i]);
+    free(votes.against);
+    free(r.edges);
+    return r.evidence;
+}

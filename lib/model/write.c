@@ -1,0 +1,75 @@
+#include "model/model.h"
+
+void model_write_term(Text *out, const Model *model, int v, int state)
+{
+    text_add_name(out, model->vars[v].name);
+    text_add(out, "=");
+    text_add_name(out, model->vars[v].states.name[state]);
+}
+
+void model_write_config(Text *out, const Model *model, const Rule *rule, int config)
+{
+    for (int i = 0; i < rule->parents; i++) {
+        text_add(out, i ? " " : "");
+        model_write_term(out, model, rule->parent[i], rule_parent_state(model, rule, config, i));
+    }
+}
+
+static void write_heading(Text *out, const Model *model, int v, const Rule *rule, int config)
+{
+    text_add(out, rule == &model->vars[v].cim ? "cim " : "initial ");
+    text_add_name(out, model->vars[v].name);
+    text_add(out, rule->parents ? " | " : "");
+    model_write_config(out, model, rule, config);
+}
+
+static void write_cim(Text *out, const Model *model, int v, int config)
+{
+    const Variable *var = &model->vars[v];
+    write_heading(out, model, v, &var->cim, config);
+    text_add(out, "\n");
+    for (int from = 0; from < var->states.count; from++) {
+        int row = var->cim.block[config] * var->states.count + from;
+        for (int m = var->first[row]; m < var->first[row + 1]; m++) {
+            text_add(out, "  ");
+            text_add_name(out, var->states.name[from]);
+            text_add(out, " -> ");
+            text_add_name(out, var->states.name[var->moves[m].to]);
+            text_add(out, " ");
+            text_add_exact(out, var->moves[m].rate);
+            text_add(out, "\n");
+        }
+    }
+}
+
+static void write_initial(Text *out, const Model *model, int v, int config)
+{
+    const Variable *var = &model->vars[v];
+    write_heading(out, model, v, &var->initial, config);
+    for (int s = 0; s < var->states.count; s++) {
+        text_add(out, " ");
+        text_add_exact(out, var->start[var->initial.block[config] * var->states.count + s]);
+    }
+    text_add(out, "\n");
+}
+
+void model_write(Text *out, const Model *model, bool rates)
+{
+    for (const Variable *var = model->vars; var < model->vars + model->count; var++) {
+        text_add(out, "variable ");
+        text_add_name(out, var->name);
+        for (int s = 0; s < var->states.count; s++) {
+            text_add(out, " ");
+            text_add_name(out, var->states.name[s]);
+        }
+        text_add(out, "\n");
+    }
+    for (int v = 0; v < model->count; v++) {
+        text_add(out, rates ? "\n" : "");
+        for (int config = 0; rates && config < model->vars[v].cim.configs; config++)
+            write_cim(out, model, v, config);
+        for (int config = 0; model->vars[v].start && config < model->vars[v].initial.configs;
+             config++)
+            write_initial(out, model, v, config);
+    }
+}

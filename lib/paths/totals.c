@@ -1,0 +1,149 @@
+#include "paths/totals.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+enum { ENOUGH_EFFECTIVE = 30 };
+
+const char *const totals_modes[3] = {"overall", "instants", "averages"};
+
+Totals *totals_new(TotalsMode mode, Times times, bool joint, bool batches)
+{
+    Totals *totals = NEW(Totals, 1);
+    *totals = (Totals){mode, times, mode == TOTALS_OVERALL ? 1 : times.distinct,
+                       batches && mode != TOTALS_INSTANTS ? TOTALS_LEVELS : 1, .joint = joint};
+    for (int cell = 0; cell < CELL_FIRST_STATE; cell++)
+        totals_cell(totals, (int[]){-1, cell}, 1);
+    return totals;
+}
+
+int totals_cell(Totals *totals, const int *key, int pairs)
+{
+    int count = totals->cells.count;
+    int cell = names_intern_bytes(&totals->cells, key, 2 * (size_t)pairs * sizeof *key);
+    if (cell < count)
+        return cell;
+    PUSH(totals->pairs, count, pairs);
+    size_t bytes = totals->windows * (size_t)totals->levels * sizeof(Moments);
+    if ((size_t)count > totals->room) {
+        totals->room = (size_t)count + (size_t)count / 2;
+        totals->moments = alloc_resize(totals->moments, totals->room, bytes);
+    }
+    memset(totals_at(totals, cell, 0), 0, bytes);
+    return cell;
+}
+
+void totals_add_states(Totals *totals, const Model *model, int v)
+{
+    for (int s = 0; s < model->vars[v].states.count; s++)
+        totals_cell(totals, (int[]){v, s}, 1);
+}
+
+double totals_weigh(Totals *totals, double logweight)
+{
+    if (totals->trajectories == 0)
+        totals->logscale = logweight;
+    if (logweight > totals->logscale + 50) {
+        double factor = exp(totals->logscale - logweight);
+        Moments *states = totals_at(totals, CELL_FIRST_STATE, 0);
+        for (Moments *m = totals->moments; m < totals_at(totals, totals->cells.count, 0); m++)
+            *m = (Moments){factor * m->sum, factor * factor * m->squares,
+                           (m < states ? 1 : factor * factor) * m->products,
+                           factor * factor * m->others};
+        totals->logscale = logweight;
+    }
+    return logweight == totals->logscale ? 1 : exp(logweight - totals->logscale);
+}
+
+void totals_check_weights(double count, double sum, double sum_of_squares)
+{
+    double effective = sum_of_squares > 0 ? sum * sum / sum_of_squares : 0;
+    /* The effective size lies between 1 and the count, so few trajectories need a share of that. */
+    if (effective < MIN(ENOUGH_EFFECTIVE, (1 + count) / 2) * (1 - 1e-9))
+        fail("the weights have collapsed: the effective sample size is %.3g of %.0f trajectories; "
+             "draw many more, or use ctbn-expm --evidence",
+             effective, count);
+}
+
+typedef struct {
+    Text text;
+    double rows, time;
+} Writer;
+
+static void write_row(Writer *w, const char *record, int level, const char *var, const char *state,
+                      const double *numbers, int count)
+{
+    text_add(&w->text, record);
+    text_add(&w->text, ",");
+    text_add_exact(&w->text, w->time);
+    text_add(&w->text, ",");
+    text_add_number(&w->text, level);
+    text_add(&w->text, ",");
+    text_add_field(&w->text, var);
+    text_add(&w->text, ",");
+    text_add_field(&w->text, state);
+    for (int i = 0; i < 3; i++) {
+        text_add(&w->text, ",");
+        if (i < count)
+            text_add_exact(&w->text, numbers[i]);
+    }
+    text_end_line(&w->text);
+    w->rows++;
+}
+
+static void write_cell(Writer *w, const Totals *totals, const Model *model, int cell, size_t window)
+{
+    int levels = totals->trajectories < TOTALS_FEW && cell != CELL_WEIGHT ? totals->levels : 1;
+    const int *key = (const int *)totals->cells.name[cell];
+    for (int level = 0; level < levels; level++) {
+        const Moments *m = totals_at(totals, cell, window) + level;
+        const double numbers[] = {m->sum, m->squares, m->products};
+        if (cell < CELL_FIRST_STATE) {
+            write_row(w, cell == CELL_WEIGHT ? "weight" : "length", level, "", "", numbers, 3);
+            continue;
+        }
+        for (int i = 0; i < totals->pairs[cell]; i++) {
+            const Variable *var = &model->vars[key[2 * i]];
+            bool last = i == totals->pairs[cell] - 1;
+            write_row(w, last ? "state" : "and", level, var->name, var->states.name[key[2 * i + 1]],
+                      numbers, last ? 3 : 0);
+        }
+        if (m->others > 0 && 2 * m->sum > totals_at(totals, CELL_LENGTH, window)->sum)
+            write_row(w, "others", level, "", "", (double[]){0, m->others, 0}, 3);
+    }
+}
+
+/* The letters keep a spreadsheet from rounding these numbers. */
+static void write_shard(Writer *w, const Shard *shard)
+{
+    char model[32], seed[32];
+    snprintf(model, sizeof model, "model-%016" PRIx64, shard->fingerprint);
+    snprintf(seed, sizeof seed, "seed-%" PRIu64, shard->seed);
+    write_row(w, "shard", 0, model, seed, (double[]){shard->first, shard->count, 0}, 3);
+}
+
+void totals_write(const Totals *totals, const Model *model)
+{
+    Writer w = {.time = totals->latest};
+    text_add(&w.text, TOTALS_HEADER "\n");
+    write_row(&w, "begin", 0, totals->joint ? "joint" : "marginal", totals_modes[totals->mode],
+              (double[]){totals->trajectories, totals->logscale, TOTALS_VERSION}, 3);
+    for (size_t i = 0; i < totals->shard_count; i++)
+        write_shard(&w, &totals->shards[i]);
+    if (totals->trajectories < TOTALS_FEW && isfinite(totals->moves))
+        write_row(&w, "moves", 0, "", "", (double[]){totals->moves, 0, 0}, 3);
+    for (size_t window = 0; window < totals->windows; window++) {
+        w.time = totals->mode == TOTALS_OVERALL ? totals->latest : totals->times.sorted[window];
+        for (int cell = 0; cell < totals->cells.count; cell++)
+            if (cell < CELL_FIRST_STATE || window == 0 || totals_at(totals, cell, window)->sum > 0)
+                write_cell(&w, totals, model, cell, window);
+    }
+    w.time = totals->latest;
+    write_row(&w, "end", 0, "", "", (double[]){w.rows, 0, 0}, 3);
+    text_flush(&w.text);
+    free(w.text.data);
+}

@@ -1,0 +1,79 @@
+/* Mergeable sums, from which shares of time and their standard errors follow: ctbn-totals(5). */
+#ifndef PATHS_TOTALS_H
+#define PATHS_TOTALS_H
+
+#include "base/times.h"
+#include "model/model.h"
+
+#define TOTALS_HEADER "record,time,level,var,state,sum,squares,products"
+
+/* With fewer than TOTALS_FEW trajectories, each is also cut into up to 2^level batches. */
+enum { TOTALS_VERSION = 2, TOTALS_FEW = 20, TOTALS_LEVELS = 6 };
+
+typedef enum { TOTALS_OVERALL, TOTALS_INSTANTS, TOTALS_AVERAGES } TotalsMode;
+extern const char *const totals_modes[3];
+
+/* Over units (trajectories or batches) of weight w and length d, with y of it spent in a state:
+ * the sums of wy, (wy)^2 and (wy)(wd). Where the state takes nearly all the time, these cancel, so
+ * `others` sums (w(d - y))^2 as well, over the units in which it is the longest held. */
+typedef struct {
+    double sum, squares, products, others;
+} Moments;
+
+/* A run of ids that ctbn-sample drew. */
+typedef struct {
+    uint64_t fingerprint, seed; /* the first is of the model, with its options and evidence */
+    double first, count;
+} Shard;
+
+/* Each window of time has these two besides its states. In both, `products` counts the units. */
+enum {
+    CELL_WEIGHT, /* y = 1, at level 0 only */
+    CELL_LENGTH, /* y = d */
+    CELL_FIRST_STATE
+};
+
+typedef struct {
+    TotalsMode mode;
+    Times times;
+    size_t windows;
+    int levels;
+    double trajectories, latest;
+    double moves; /* summed over trajectories, of the variable with fewest; only while few */
+    size_t shard_count;
+    Shard *shards;
+    double logscale; /* w = exp(logweight - logscale) */
+    bool joint;
+    /* The key of a cell is an array of ints: a variable and its state, or several such pairs. */
+    Names cells;
+    int *pairs; /* in each key */
+    size_t room;
+    Moments *moments;
+} Totals;
+
+Totals *totals_new(TotalsMode mode, Times times, bool joint, bool batches);
+int totals_cell(Totals *totals, const int *key, int pairs);
+/* Gives each state of a variable its cell, in order. */
+void totals_add_states(Totals *totals, const Model *model, int v);
+/* The weight of a new trajectory, or the factor for other totals' sums, on this scale. */
+double totals_weigh(Totals *totals, double logweight);
+/* Fails if so few trajectories carry the weight that estimates from them would mislead. */
+void totals_check_weights(double count, double sum, double sum_of_squares);
+void totals_write(const Totals *totals, const Model *model);
+
+static inline Moments *totals_at(const Totals *totals, int cell, size_t window)
+{
+    return totals->moments + ((size_t)cell * totals->windows + window) * (size_t)totals->levels;
+}
+
+static inline void totals_add(Totals *totals, int cell, size_t window, int level, Moments more,
+                              double factor)
+{
+    Moments *m = totals_at(totals, cell, window) + level;
+    m->sum += factor * more.sum;
+    m->squares += factor * factor * more.squares;
+    m->products += (cell < CELL_FIRST_STATE ? 1 : factor * factor) * more.products;
+    m->others += factor * factor * more.others;
+}
+
+#endif

@@ -1,0 +1,336 @@
+#include "paths/trajectory_read.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "base/pattern.h"
+
+enum { BATCH = 1024 };
+
+typedef struct {
+    int var, state;
+} Pair;
+
+/* A variable within the current trajectory. */
+typedef struct {
+    int rows; /* 0, 1, or 2 for more */
+    int state;
+    double time;
+} Track;
+
+struct TrajectoryReader {
+    Model *model;
+    bool declared, settled; /* no new states; no new variables */
+    bool entered;
+    TrajectorySink sink;
+    Table *table;
+    int id_column, weight_column, var_column, state_column;
+    Names pair_names; /* "var\0state" */
+    Pair *pairs;
+    Text key;
+    Track *tracks;
+    /* Ids under this header. A run of whole numbers, as the tools write, takes no memory. */
+    Names ids;
+    double run_start, run_length;
+    Exit first_exit;
+    /* The current trajectory. */
+    bool open, begun;
+    Text id, weight_text;
+    double start, time, logweight, last_move;
+    Place last_place;
+    size_t waiting;
+    Stay stays[BATCH];
+};
+typedef TrajectoryReader Reader;
+
+Reader *trajectory_reader(Model *model, bool entered, TrajectorySink sink)
+{
+    Reader *r = NEW(Reader, 1);
+    r->model = model;
+    r->declared = model->count > 0;
+    r->entered = entered;
+    r->sink = sink;
+    r->first_exit.time = INFINITY;
+    return r;
+}
+
+static void check_name(Place place, const char *name, const char *role)
+{
+    pattern_require_utf8(place, name, strlen(name));
+    if (!*name)
+        fail_at(place, "the %s is missing: is the file cut short?", role);
+    if (strpbrk(name, "\r\n"))
+        fail_at(place, "the %s '%.80s' has a line break in it", role, name);
+}
+
+static Pair learn_pair(Reader *r, const char *var, const char *state)
+{
+    Model *model = r->model;
+    Place place = r->table->rows->place;
+    check_name(place, var, "variable");
+    check_name(place, state, "state");
+    int v = r->declared ? model_find(model, place, var) : names_find(&model->names, var);
+    if (v < 0 && r->settled)
+        fail_at(place, "variable '%.80s' has no row at the start of the first trajectory", var);
+    if (v < 0) {
+        GROW(r->tracks, model->count);
+        v = model_add_variable(model, var);
+        r->tracks[v] = (Track){0};
+    }
+    if (r->declared)
+        return (Pair){v, model_find_state(model, place, v, state)};
+    Names *states = &model->vars[v].states;
+    for (int s = 0; rows_unended(r->table->rows) && s < states->count; s++)
+        if (!strncmp(states->name[s], state, strlen(state)) && names_find(states, state) < 0)
+            fail_at(place, "the file seems cut short inside '%.80s'; if not, end its last line",
+                    states->name[s]);
+    return (Pair){v, names_intern(states, state)};
+}
+
+static inline Pair find_pair(Reader *r, Field var, Field state)
+{
+    const char *key = var.text;
+    size_t length = var.length + 1 + state.length;
+    if (state.text != var.text + var.length + 1) {
+        r->key.length = 0;
+        text_append(&r->key, var.text, var.length + 1);
+        text_append(&r->key, state.text, state.length);
+        key = r->key.data;
+    }
+    int number = names_find_bytes(&r->pair_names, key, length);
+    if (number < 0) {
+        GROW(r->pairs, r->pair_names.count);
+        number = names_intern_bytes(&r->pair_names, key, length);
+        r->pairs[number] = learn_pair(r, var.text, state.text);
+    }
+    return r->pairs[number];
+}
+
+static void deliver(Reader *r)
+{
+    r->settled = true;
+    if (!r->begun)
+        r->sink.begin(r->sink.context, r->start, r->logweight);
+    r->begun = true;
+    r->sink.stays(r->sink.context, r->stays, r->waiting);
+    r->waiting = 0;
+}
+
+static inline void add_stay(Reader *r, int var, int state)
+{
+    r->stays[r->waiting++] = (Stay){r->time, var, state};
+    if (r->waiting == BATCH)
+        deliver(r);
+}
+
+static inline bool names_state_entered(const Reader *r)
+{
+    return r->entered || r->var_column < 0;
+}
+
+static void close_trajectory(Reader *r)
+{
+    for (int v = 0; r->open && v < r->model->count; v++) {
+        Track *track = &r->tracks[v];
+        const char *name = r->model->vars[v].name;
+        if (!track->rows)
+            fail_at(r->last_place,
+                    "trajectory '%.80s' has no row for '%.80s': is it cut short, or are its rows "
+                    "not together?",
+                    r->id.data, name);
+        if (names_state_entered(r))
+            add_stay(r, v, track->state);
+        else if (track->rows < 2 || track->time != r->time)
+            fail_at(r->last_place,
+                    "trajectory '%.80s' ends without a closing row for '%.80s': it is cut short, "
+                    "or its rows name states entered and need --entered",
+                    r->id.data, name);
+        track->rows = 0;
+    }
+    if (r->open) {
+        if (r->last_move == r->time && r->time < r->first_exit.time)
+            r->first_exit = (Exit){r->time, r->last_place};
+        deliver(r);
+        r->sink.end(r->sink.context, r->time);
+    }
+    r->open = false;
+}
+
+static void check_id_is_new(Reader *r, const char *id)
+{
+    double n = -1;
+    size_t digits = strspn(id, "0123456789");
+    if (digits && digits < 16 && !id[digits] && (*id != '0' || digits == 1))
+        number_parse(id, &n);
+    if (n >= 0 && r->run_length == 0)
+        r->run_start = n;
+    bool in_run = n >= r->run_start && n < r->run_start + r->run_length;
+    if (in_run || names_find(&r->ids, id) >= 0)
+        fail_at(r->table->rows->place,
+                "the rows of trajectory '%.80s' are not together: sort by IdSample, then time", id);
+    if (n >= 0 && n == r->run_start + r->run_length)
+        r->run_length++;
+    else
+        names_intern(&r->ids, id);
+}
+
+static inline bool differs(const Text *text, Field field)
+{
+    if (text->length != field.length)
+        return true;
+    if (field.length > 8)
+        return memcmp(text->data, field.text, field.length) != 0;
+    size_t same = 0;
+    while (same < field.length && text->data[same] == field.text[same])
+        same++;
+    return same < field.length;
+}
+
+static void remember(Text *text, Field field)
+{
+    text->length = 0;
+    text_append(text, field.text, field.length);
+}
+
+static void open_trajectory(Reader *r, Field id, double time)
+{
+    close_trajectory(r);
+    if (!id.length)
+        fail_at(r->table->rows->place, "the IdSample is missing");
+    check_id_is_new(r, id.text);
+    remember(&r->id, id);
+    r->open = true;
+    r->begun = false;
+    r->start = r->time = time;
+    r->logweight = 0;
+    r->last_move = -1;
+    if (r->weight_column >= 0) {
+        remember(&r->weight_text, r->table->field[r->weight_column]);
+        r->logweight = rows_number(r->table->rows, r->weight_text.data, "logweight");
+    }
+}
+
+_Noreturn static void refuse_sequence(const Reader *r, Pair pair)
+{
+    const Variable *var = &r->model->vars[pair.var];
+    const Track *track = &r->tracks[pair.var];
+    Place place = r->table->rows->place;
+    if (!r->begun && r->time == r->start && table_column(r->table, "duration") >= 0)
+        fail_at(place, "this is a table of results; expected " TRAJECTORY_TABLE);
+    if (!track->rows)
+        fail_at(place, "'%.80s' has no row at the start of trajectory '%.80s'", var->name,
+                r->id.data);
+    fail_at(place,
+            "'%.80s' cannot leave '%.80s', as it is not in it: if rows name the state entered, use "
+            "--entered",
+            var->name, var->states.name[pair.state]);
+}
+
+static inline void take(Reader *r, Pair pair)
+{
+    Track *track = &r->tracks[pair.var];
+    bool same = pair.state == track->state;
+    if (!track->rows) {
+        if (r->time != r->start)
+            refuse_sequence(r, pair);
+    } else if (names_state_entered(r)) {
+        if (!same) {
+            add_stay(r, pair.var, track->state);
+            r->last_move = r->time;
+        }
+    } else {
+        if (same != (track->rows == 1))
+            refuse_sequence(r, pair);
+        add_stay(r, pair.var, pair.state);
+        if (track->time == r->time && !same) /* the row before was a move, not the closing one */
+            r->last_move = r->time;
+    }
+    *track = (Track){track->rows ? 2 : 1, pair.state, r->time};
+}
+
+static void take_wide_row(Reader *r)
+{
+    const Table *table = r->table;
+    for (int c = 0; c < table->width; c++) {
+        if (c == table->time_column || c == r->id_column || c == r->weight_column ||
+            !*table->header[c])
+            continue;
+        Pair pair =
+            find_pair(r, (Field){table->header[c], strlen(table->header[c])}, table->field[c]);
+        if (table->fresh && r->tracks[pair.var].rows)
+            fail_at(table->header_place, "the header has two columns '%.80s'", table->header[c]);
+        take(r, pair);
+    }
+}
+
+static void take_row(Reader *r)
+{
+    Table *table = r->table;
+    Field id = r->id_column < 0 ? (Field){"0", 1} : table->field[r->id_column];
+    double time = table_time(table);
+    if (!r->open || differs(&r->id, id))
+        open_trajectory(r, id, time);
+    r->last_place.line = table->rows->place.line;
+    if (time < r->time)
+        fail_at(r->last_place,
+                "time goes back, from %.15g to %.15g: sort each trajectory by time, and give each "
+                "its own IdSample",
+                r->time, time);
+    r->time = time;
+    if (r->weight_column >= 0 && differs(&r->weight_text, table->field[r->weight_column]) &&
+        rows_number(table->rows, table->field[r->weight_column].text, "logweight") != r->logweight)
+        fail_at(r->last_place, "the logweight changes within trajectory '%.80s'", r->id.data);
+    if (r->var_column < 0)
+        take_wide_row(r);
+    else
+        take(r, find_pair(r, table->field[r->var_column], table->field[r->state_column]));
+}
+
+static void find_columns(Reader *r)
+{
+    const Table *table = r->table;
+    Place place = table->header_place;
+    bool of_dwells = table_column(table, "duration") == table->width - 1 &&
+                     table_column(table, "var") < 0 &&
+                     number_parse(table->field[table->width - 1].text, &(double){0});
+    if (table_column(table, "probability") >= 0 || of_dwells)
+        fail_at(place, "this is a table of results; expected " TRAJECTORY_TABLE);
+    if (table_column(table, "record") >= 0 && table_column(table, "squares") >= 0)
+        fail_at(place, "these are totals; expected " TRAJECTORY_TABLE);
+    if (table_column(table, "until") >= 0)
+        fail_at(place, "a table with an until column is evidence; expected " TRAJECTORY_TABLE);
+    r->id_column = table_column(table, "IdSample");
+    r->weight_column = table_column(table, "logweight");
+    r->var_column = table_column(table, "var");
+    if (r->var_column >= 0)
+        r->state_column = table_require(table, "state");
+}
+
+bool trajectory_read(Reader *r, Table *table)
+{
+    r->table = table;
+    r->last_place = table->rows->place;
+    if (!r->tracks) { /* the variables may have come from elsewhere by now */
+        r->settled = r->model->count > 0;
+        r->tracks = NEW(Track, (size_t)r->model->count);
+    }
+    find_columns(r);
+    names_free(&r->ids);
+    r->run_length = 0;
+    Place header = table->header_place;
+    bool more;
+    do
+        take_row(r);
+    while ((more = table_next(table)) && !table->fresh);
+    if (!r->model->count)
+        fail_at(header, "the table has no column of states");
+    close_trajectory(r);
+    return more;
+}
+
+Exit trajectory_first_exit(const Reader *r)
+{
+    return r->first_exit;
+}

@@ -1,0 +1,45 @@
+/* The reader of trajectories, in each layout of ctbn-trajectory(5). */
+#ifndef PATHS_TRAJECTORY_READ_H
+#define PATHS_TRAJECTORY_READ_H
+
+#include "csv/table.h"
+#include "model/model.h"
+
+/* A variable was in `state` from the end of its last stay, or from the start, until `until`. */
+typedef struct {
+    double until;
+    int var, state;
+} Stay;
+
+/* Stays come in time order. Each variable's last one ends with the trajectory. By the first call
+ * of `begin` the model has all its variables, but states may still be added. */
+typedef struct {
+    void (*begin)(void *context, double start, double logweight);
+    void (*stays)(void *context, const Stay *stays, size_t count);
+    void (*end)(void *context, double end);
+    void *context;
+} TrajectorySink;
+
+typedef struct TrajectoryReader TrajectoryReader;
+
+#define OPTION_ENTERED(flag)                                                                       \
+    {                                                                                              \
+        0, "entered", NULL, "rows name the state entered, not the one left", option_flag, flag     \
+    }
+#define TRAJECTORY_TABLE "trajectories, as ctbn-sample writes them"
+
+/* A model that has variables checks the names; an empty one learns them. */
+TrajectoryReader *trajectory_reader(Model *model, bool entered, TrajectorySink sink);
+/* Reads from the table's current row to the next header. Returns whether there is one. */
+bool trajectory_read(TrajectoryReader *reader, Table *table);
+
+/* The end of a trajectory at the very time of its last move. */
+typedef struct {
+    double time;
+    Place place;
+} Exit;
+
+/* The earliest so far; its time is infinite if there is none. */
+Exit trajectory_first_exit(const TrajectoryReader *reader);
+
+#endif
