@@ -90,6 +90,7 @@ bench: $(PEERS)/bin/python
 
 lint: $(patsubst %,%.tidy,$(filter %.c,$(C_FILES)))
 	clang-format --dry-run -Werror $(C_FILES)
+	@awk -f tests/layers.awk $(C_FILES) | tsort >/dev/null
 	shellcheck -x $(SHELL_FILES)
 	mandoc -Tlint -Wwarning man/*.[157]
 

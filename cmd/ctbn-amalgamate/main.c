@@ -3,6 +3,8 @@
 #include "matrix.h"
 #include "model/choose.h"
 #include "model/condition.h"
+#include "model/joint.h"
+#include "model/parse.h"
 
 static int *clamped_states(const Model *model, List clamps)
 {

@@ -6,8 +6,10 @@
 #include "base/number.h"
 #include "base/ordered.h"
 #include "model/joint.h"
+#include "model/write.h"
 
 enum { ENTRIES_PER_TASK = 1 << 14, COMMENT_WIDTH = 1000, MAX_TABLE_STATES = 1 << 14 };
+enum { CACHE_BITS = 12 };
 
 /* A number as text, short enough to be copied whole. */
 typedef struct {
@@ -15,26 +17,40 @@ typedef struct {
     unsigned char length;
 } Digits;
 
+/* A network has few distinct rates, so each thread keeps their text, by a hash of their bits. */
 typedef struct {
-    size_t column;
-    const Digits *value;
-} Entry;
+    uint64_t bits[1 << CACHE_BITS];
+    Digits digits[1 << CACHE_BITS];
+} Cache;
 
+/* A row's entries by rising column, with the diagonal among them. */
 typedef struct {
+    size_t index;
+    const int *state;
+    size_t count;
+    Move *entries;
+    Cache *cache;
+} Row;
+
+typedef struct Matrix {
     const Model *model;
-    size_t states, rows_per_task, widest;
+    size_t states, rows_per_task;
     double entries;
-    size_t *stride;
-    Digits **rates; /* by variable and move */
-    void (*write_row)(Text *out, const void *matrix, size_t row, const int *state,
-                      const Entry *entries, size_t count);
+    void (*write_row)(Text *out, const struct Matrix *matrix, const Row *row);
 } Matrix;
 
-static Digits digits_of(double x)
+static inline const Digits *digits_of(Cache *cache, double x)
 {
-    char text[NUMBER_ROOM] = {0};
-    Digits digits = {.length = (unsigned char)(number_write_exact(text, x) - text)};
-    memcpy(digits.text, text, sizeof digits.text);
+    uint64_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    size_t slot = bits * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS);
+    Digits *digits = &cache->digits[slot];
+    if (cache->bits[slot] != bits || !digits->length) {
+        char text[NUMBER_ROOM] = {0};
+        digits->length = (unsigned char)(number_write_exact(text, x) - text);
+        memcpy(digits->text, text, sizeof digits->text);
+        cache->bits[slot] = bits;
+    }
     return digits;
 }
 
@@ -45,68 +61,54 @@ static Matrix prepare(const Model *model, double max_states)
         fail("%d variables have %.3g joint states, past the limit of %.0f: use --keep, or give the "
              "model to ctbn-expm or ctbn-sample",
              model->count, states, max_states);
-    Matrix matrix = {model,
-                     (size_t)states,
-                     .widest = 1,
-                     .entries = states + joint_moves(model),
-                     .stride = NEW(size_t, (size_t)model->count),
-                     .rates = NEW(Digits *, (size_t)model->count)};
-    size_t stride = 1;
-    for (int v = 0; v < model->count; v++) {
-        const Variable *var = &model->vars[v];
-        int size = var->states.count;
-        matrix.stride[v] = stride;
-        stride *= (size_t)size;
-        matrix.widest += (size_t)size - 1;
-        matrix.rates[v] = NEW(Digits, (size_t)var->move_count);
-        for (int m = 0; m < var->move_count; m++)
-            matrix.rates[v][m] = digits_of(var->moves[m].rate);
-    }
+    Matrix matrix = {model, (size_t)states, .entries = states + joint_moves(model)};
     report_note("%zu states, %.0f entries", matrix.states, matrix.entries);
     return matrix;
 }
 
-/* The entries of a row by rising column: moves to lower states grow leftwards from `middle`, where
- * the diagonal goes, and the others rightwards. Returns the first. */
-static Entry *gather(const Matrix *matrix, size_t index, const int *state, Entry *middle,
-                     Digits *diagonal, size_t *count)
+/* A later variable's moves land further from the diagonal than an earlier one's. So those to the
+ * right are in order as they come, and each rising run of those to the left goes in front. */
+static void sort_row(Row *row, Rates rates, Move *middle)
 {
-    Entry *left = middle, *right = middle + 1;
-    double exit = 0;
-    for (int v = 0; v < matrix->model->count; v++) {
-        const Variable *var = &matrix->model->vars[v];
-        int row = model_row(matrix->model, v, state), first = var->first[row], split = first;
-        size_t base = index - (size_t)state[v] * matrix->stride[v];
-        while (split < var->first[row + 1] && (int)var->moves[split].to < state[v])
-            split++;
-        for (int m = split; m-- > first;)
-            *--left = (Entry){base + var->moves[m].to * matrix->stride[v], &matrix->rates[v][m]};
-        for (int m = split; m < var->first[row + 1]; m++)
-            *right++ = (Entry){base + var->moves[m].to * matrix->stride[v], &matrix->rates[v][m]};
-        exit += var->exit[row];
+    Move *left = middle, *right = middle + 1;
+    *middle = (Move){(uint32_t)row->index, -rates.exit};
+    for (int m = 0; m < rates.count;) {
+        if (rates.moves[m].to > row->index) {
+            *right++ = rates.moves[m++];
+            continue;
+        }
+        int end = m + 1;
+        while (end < rates.count && rates.moves[end].to < row->index &&
+               rates.moves[end].to > rates.moves[m].to)
+            end++;
+        for (int k = end; k-- > m;)
+            *--left = rates.moves[k];
+        m = end;
     }
-    *diagonal = digits_of(-exit);
-    *middle = (Entry){index, diagonal};
-    *count = (size_t)(right - left);
-    return left;
+    row->entries = left;
+    row->count = (size_t)(right - left);
 }
 
 static void write_rows(Task *task, void *shared)
 {
     const Matrix *matrix = shared;
-    size_t first = task->number * matrix->rows_per_task, count;
-    int *state = NEW(int, (size_t)matrix->model->count);
-    Entry *room = NEW(Entry, 2 * matrix->widest);
-    joint_decode(matrix->model, first, state);
-    for (size_t i = first; i < MIN(first + matrix->rows_per_task, matrix->states); i++) {
-        Digits diagonal;
-        const Entry *entries = gather(matrix, i, state, room + matrix->widest, &diagonal, &count);
-        matrix->write_row(&task->out, matrix, i, state, entries, count);
-        joint_next(matrix->model, state);
+    const Model *model = matrix->model;
+    if (!task->local)
+        task->local = NEW(Cache, 1);
+    size_t first = task->number * matrix->rows_per_task, widest = joint_widest(model);
+    size_t end = MIN(first + matrix->rows_per_task, matrix->states);
+    int *state = NEW(int, (size_t)model->count);
+    Move *moves = NEW(Move, widest), *sorted = NEW(Move, 2 * widest + 1);
+    joint_decode(model, first, state);
+    for (Row row = {first, state, .cache = task->local}; row.index < end; row.index++) {
+        sort_row(&row, joint_row(model, row.index, state, moves), sorted + widest);
+        matrix->write_row(&task->out, matrix, &row);
+        joint_next(model, state);
     }
     report_progress("rows", (double)first, (double)matrix->states);
     free(state);
-    free(room);
+    free(moves);
+    free(sorted);
 }
 
 static void write_all_rows(Matrix *matrix, double entries_per_row)
@@ -115,19 +117,19 @@ static void write_all_rows(Matrix *matrix, double entries_per_row)
     ordered_run((matrix->states - 1) / matrix->rows_per_task + 1, write_rows, matrix);
 }
 
-static void write_market_row(Text *out, const void *matrix, size_t row, const int *state,
-                             const Entry *entries, size_t count)
+static void write_market_row(Text *out, const Matrix *matrix, const Row *row)
 {
-    (void)matrix, (void)state;
-    char start[NUMBER_ROOM] = {0}, *p = text_reserve(out, (count + 1) * 64);
-    size_t length = (size_t)(number_write_integer(start, row + 1) - start);
+    (void)matrix;
+    char start[NUMBER_ROOM] = {0}, *p = text_reserve(out, (row->count + 1) * 64);
+    size_t length = (size_t)(number_write_integer(start, row->index + 1) - start);
     start[length++] = ' ';
-    for (const Entry *entry = entries; entry < entries + count; entry++) {
+    for (const Move *entry = row->entries; entry < row->entries + row->count; entry++) {
+        const Digits *value = digits_of(row->cache, entry->rate);
         memcpy(p, start, 16);
-        p = number_write_integer(p + length, entry->column + 1);
+        p = number_write_integer(p + length, entry->to + (uint64_t)1);
         *p++ = ' ';
-        memcpy(p, entry->value, sizeof(Digits));
-        p += entry->value->length;
+        memcpy(p, value, sizeof *value);
+        p += value->length;
         *p++ = '\n';
     }
     out->length = (size_t)(p - out->data);
@@ -180,18 +182,15 @@ static void write_state_name(Text *out, const Model *model, const int *state)
     free(name.data);
 }
 
-static void write_table_row(Text *out, const void *shared, size_t row, const int *state,
-                            const Entry *entries, size_t count)
+static void write_table_row(Text *out, const Matrix *matrix, const Row *row)
 {
-    (void)row;
-    const Matrix *matrix = shared;
-    write_state_name(out, matrix->model, state);
+    write_state_name(out, matrix->model, row->state);
     for (size_t column = 0, i = 0; column < matrix->states; column++) {
-        bool given = i < count && entries[i].column == column;
+        bool given = i < row->count && row->entries[i].to == column;
         text_append(out, ",0", given ? 1 : 2);
         if (given) {
-            text_append(out, entries[i].value->text, entries[i].value->length);
-            i++;
+            const Digits *value = digits_of(row->cache, row->entries[i++].rate);
+            text_append(out, value->text, value->length);
         }
     }
     text_add(out, "\n");

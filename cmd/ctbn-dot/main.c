@@ -1,7 +1,8 @@
 /* ctbn-dot: a model's graph, for Graphviz. */
 #include <string.h>
 
-#include "model/model.h"
+#include "model/parse.h"
+#include "model/rates.h"
 
 /* Graphviz expands backslashes and entities in what it shows. */
 static void add_string(Text *out, const char *name, bool as_label)
@@ -44,8 +45,8 @@ int main(int argc, char **argv)
     for (int v = 0; v < model->count; v++)
         add_node(&out, model->vars[v].name);
     for (const Variable *var = model->vars; var < model->vars + model->count; var++)
-        for (int i = 0; i < var->cim.parents; i++) {
-            add_string(&out, model->vars[var->cim.parent[i]].name, false);
+        for (int i = 0; i < rates_parents(var).count; i++) {
+            add_string(&out, model->vars[rates_parents(var).var[i]].name, false);
             text_add(&out, " -> ");
             add_string(&out, var->name, false);
             text_add(&out, ";\n");

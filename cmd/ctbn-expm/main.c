@@ -4,7 +4,8 @@
 #include "base/alloc.h"
 #include "matrix/memory.h"
 #include "model/choose.h"
-#include "query/query.h"
+#include "query/answer.h"
+#include "query/output.h"
 
 #define FINEST_TOLERANCE 1e-14
 
@@ -113,8 +114,8 @@ int main(int argc, char **argv)
     query.joint_layout = f.joint;
     query.filter = f.filter;
 
-    budget_start(f.memory);
-    budget_keep_heap();
+    memory_start(f.memory);
+    memory_keep_heap();
     read_inputs(&query, &f, path);
     query_write(&query, query_answer(&query));
     return 0;

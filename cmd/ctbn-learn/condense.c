@@ -4,7 +4,7 @@
 #include "history.h"
 #include "model/joint.h"
 
-enum { WORTHWHILE = 4 };
+enum { WORTHWHILE = 4 }; /* times as many changes as the table has numbers */
 
 /* A row for each joint state: its dwell, then the count of moves to each state of each variable. */
 static double *tabulate(const History *h, size_t states, size_t width, const size_t *column)

@@ -1,6 +1,8 @@
 #include "fit.h"
 
 #include "base/alloc.h"
+#include "model/rates.h"
+#include "model/write.h"
 
 #define PRIOR_EVENTS 0.01
 enum { ALL_PAIRS_UP_TO = 32 };
@@ -68,16 +70,16 @@ static void add_row(Variable *var, const Moves *m, const double *numbers, int fr
         if (m->dwell[from] == 0)
             fail("'%s' leaves '%s' but never spends any time there, so it has no finite rate: are "
                  "the times too coarse?",
-                 var->name, var->states.name[from]);
+                 var->name, var->states.key[from]);
         double usual = m->dwell[from] / m->exits[from];
         double rate = exits > 0 && dwell > 0
                           ? exits / dwell
                           : (exits + PRIOR_EVENTS) / (dwell + PRIOR_EVENTS * usual);
         double share =
             (counts[k] + PRIOR_EVENTS * (m->times[k] / m->exits[from])) / (exits + PRIOR_EVENTS);
-        variable_add_move(var, m->to[k], rate * share);
+        rates_add_move(var, m->to[k], rate * share);
     }
-    variable_end_row(var);
+    rates_end_row(var);
 }
 
 void fit_model(const History *h, const Moves *moves, double **statistics)
@@ -101,7 +103,7 @@ static void write_config(Text *out, const Variable *var, const Moves *m, const c
             bool seen = k < m->first[from + 1] && m->to[k] == to;
             if (to == from || (!seen && m->states > ALL_PAIRS_UP_TO))
                 continue;
-            const char *fields[] = {var->name, given, var->states.name[from], var->states.name[to]};
+            const char *fields[] = {var->name, given, var->states.key[from], var->states.key[to]};
             for (size_t i = 0; i < LENGTH(fields); i++) {
                 text_add_field(out, fields[i]);
                 text_add(out, ",");

@@ -2,6 +2,7 @@
 #ifndef FIT_H
 #define FIT_H
 
+#include "base/text.h"
 #include "moves.h"
 
 /* By variable: moves_width numbers for each configuration of its parents. */

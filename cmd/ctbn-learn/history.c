@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/alloc.h"
+#include "csv/stream.h"
 #include "paths/totals.h"
 #include "paths/trajectory_read.h"
 
@@ -75,16 +76,16 @@ static void sort_names(History *h)
 {
     const Model *old = h->model;
     Model *sorted = h->model = NEW(Model, 1);
-    int *order = names_natural_order(&old->names), *var = NEW(int, (size_t)old->count);
+    int *order = intern_natural_order(&old->names), *var = NEW(int, (size_t)old->count);
     int **state = NEW(int *, (size_t)old->count);
     for (int i = 0; i < old->count; i++) {
-        const Names *states = &old->vars[order[i]].states;
-        int *state_order = names_natural_order(states);
+        const InternTable *states = &old->vars[order[i]].states;
+        int *state_order = intern_natural_order(states);
         var[order[i]] = model_add_variable(sorted, old->vars[order[i]].name);
         state[order[i]] = NEW(int, (size_t)states->count);
         for (int s = 0; s < states->count; s++)
             state[order[i]][state_order[s]] =
-                names_intern(&sorted->vars[i].states, states->name[state_order[s]]);
+                intern_add(&sorted->vars[i].states, states->key[state_order[s]]);
         free(state_order);
     }
     for (Change *c = h->changes; c < h->changes + h->count; c++)
@@ -105,7 +106,7 @@ static void keep_starts(Collector *c)
         for (size_t i = s->first; i < s->first + vars; i++)
             state[c->history.changes[i].var] = c->history.changes[i].state;
         int known = starts->states.count;
-        int number = names_intern_bytes(&starts->states, state, vars * sizeof *state);
+        int number = intern_add_bytes(&starts->states, state, vars * sizeof *state);
         if (number == known)
             PUSH(starts->weight, known, 0);
         starts->weight[number] += s->weight;
@@ -203,7 +204,7 @@ History history_read(Model *model, List files, bool entered)
     TrajectoryReader *reader =
         trajectory_reader(model, entered, (TrajectorySink){begin, add_stays, end, &c});
     for (int i = 0; i < files.count; i++) {
-        Table *table = table_open(input_open(files.item[i]), TRAJECTORY_TABLE);
+        Table *table = stream_open_table(input_open(files.item[i]), TRAJECTORY_TABLE);
         while (trajectory_read(reader, table))
             continue;
         table_close(table);

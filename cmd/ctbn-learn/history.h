@@ -2,6 +2,7 @@
 #ifndef HISTORY_H
 #define HISTORY_H
 
+#include "base/options.h"
 #include "model/model.h"
 
 /* From all variables in state 0: `var` takes `state`, then nothing changes for a while. */
@@ -13,7 +14,7 @@ typedef struct {
 
 /* The distinct joint states in which trajectories start, each an array of ints. */
 typedef struct {
-    Names states;
+    InternTable states;
     double *weight;
 } Starts;
 

@@ -15,7 +15,7 @@ static double *count_starts(const History *h, int v, const Rule *rule)
     size_t size = (size_t)h->model->vars[v].states.count;
     double *counts = NEW(double, (size_t)rule->configs *size);
     for (int i = 0; i < h->starts.states.count; i++) {
-        const int *state = (const int *)h->starts.states.name[i];
+        const int *state = (const int *)h->starts.states.key[i];
         counts[(size_t)rule_block(rule, state) * size + (size_t)state[v]] += h->starts.weight[i];
     }
     return counts;
@@ -102,8 +102,8 @@ void initial_fit(const History *h, int max_parents)
     bool *varies = NEW(bool, (size_t)model->count);
     for (int i = 1; i < h->starts.states.count; i++)
         for (int v = 0; v < model->count; v++)
-            varies[v] |= ((const int *)h->starts.states.name[i])[v] !=
-                         ((const int *)h->starts.states.name[0])[v];
+            varies[v] |= ((const int *)h->starts.states.key[i])[v] !=
+                         ((const int *)h->starts.states.key[0])[v];
 #pragma omp parallel for schedule(dynamic) if (max_parents > 0)
     for (int v = 0; v < model->count; v++) {
         const Rule *given = &model->vars[v].initial;

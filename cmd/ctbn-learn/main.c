@@ -4,6 +4,8 @@
 #include "base/alloc.h"
 #include "fit.h"
 #include "initial.h"
+#include "model/parse.h"
+#include "model/write.h"
 #include "paths/trajectory_read.h"
 #include "search.h"
 

@@ -21,7 +21,7 @@ static Seen *survey(const History *h, Moves *moves, int *count)
     size_t vars = (size_t)h->model->count;
     int *state = NEW(int, vars);
     long double now = 0, *since = NEW(long double, vars);
-    Names known = {0};
+    InternTable known = {0};
     Seen *seen = NEW(Seen, 1);
     for (const Change *c = h->changes; c < h->changes + h->count; now += c++->dwell) {
         int key[] = {c->var, state[c->var], c->state};
@@ -30,14 +30,14 @@ static Seen *survey(const History *h, Moves *moves, int *count)
         state[c->var] = c->state;
         if (c->count == 0)
             continue;
-        int number = names_intern_bytes(&known, key, sizeof key);
+        int number = intern_add_bytes(&known, key, sizeof key);
         if (number == *count)
             PUSH(seen, *count, (Seen){key[0], key[1], key[2]});
         seen[number].times += c->count;
     }
     for (size_t v = 0; v < vars; v++)
         moves[v].dwell[state[v]] += (double)(now - since[v]);
-    names_free(&known);
+    intern_free(&known);
     free(state);
     free(since);
     return seen;

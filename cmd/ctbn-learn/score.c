@@ -32,10 +32,11 @@ static void count_all(Split *s, const History *h, const Moves *m, int child, con
             column[c->var] = s->first_column[c->var] + (size_t)c->state;
             continue;
         }
-        for (size_t v = 0; now > 0 && v < vars; v++) {
-            dwell[column[v]] += now - since[v];
-            since[v] = 0;
-        }
+        if (now > 0)
+            for (size_t v = 0; v < vars; v++) {
+                dwell[column[v]] += now - since[v];
+                since[v] = 0;
+            }
         now = 0;
         if (ended)
             break;
@@ -109,7 +110,7 @@ static double score_split(const Split *s, const Moves *m, int v)
 }
 
 typedef struct {
-    Names keys;
+    InternTable keys;
     struct Sum {
         int from;
         double dwell, count;
@@ -120,7 +121,7 @@ typedef struct {
 static struct Sum *sum_for(Occurrences *o, const int *key, int length)
 {
     int known = o->keys.count;
-    int number = names_intern_bytes(&o->keys, key, (size_t)length * sizeof *key);
+    int number = intern_add_bytes(&o->keys, key, (size_t)length * sizeof *key);
     if (number == known)
         PUSH(o->sums, known, (struct Sum){key[0]});
     return &o->sums[number];
@@ -155,8 +156,8 @@ static double score_sparsely(const History *h, const Moves *m, int child, VarSet
         score += score_exits(m, stays.sums[i].from, stays.sums[i].dwell, stays.sums[i].count);
     for (int i = 0; i < moves.keys.count; i++)
         score += score_move(m, moves.sums[i].from, moves.sums[i].count);
-    names_free(&stays.keys);
-    names_free(&moves.keys);
+    intern_free(&stays.keys);
+    intern_free(&moves.keys);
     free(stays.sums);
     free(moves.sums);
     free(slot);

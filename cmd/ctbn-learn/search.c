@@ -8,7 +8,7 @@
 #include "score.h"
 
 #define PAIR_BUDGET 2e8 /* changes read, over all variables, for one round of pairs */
-#define GAIN 1e-6
+#define GAIN 1e-6       /* in log score: less is rounding */
 
 typedef struct {
     const History *history;
@@ -16,7 +16,7 @@ typedef struct {
     int child, max_parents;
     VarSet parents;
     double score;
-    Names tried;
+    InternTable tried;
 } Climb;
 
 /* The set with v, or without it if it is there; v = -1 copies it. */
@@ -37,7 +37,7 @@ static bool try_from(Climb *c, VarSet set)
 {
     int known = c->tried.count;
     bool better = false;
-    if (names_intern_bytes(&c->tried, set.var, (size_t)set.count * sizeof(int)) == known) {
+    if (intern_add_bytes(&c->tried, set.var, (size_t)set.count * sizeof(int)) == known) {
         Scores s = score_family(c->history, c->moves, c->child, set);
         bool extend = set.count < c->max_parents && s.best > s.own + GAIN;
         better = (extend ? s.best : s.own) > c->score + GAIN;
@@ -91,7 +91,7 @@ void search_structure(const History *history, const Moves *moves, int max_parent
         check_size(model, v, c.parents);
         model->vars[v].cim = rule_make(model, c.parents.var, c.parents.count);
         free(c.parents.var);
-        names_free(&c.tried);
+        intern_free(&c.tried);
         report_progress("variables", v, model->count);
     }
 }

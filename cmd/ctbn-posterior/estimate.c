@@ -1,11 +1,12 @@
 #include "estimate.h"
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "variance.h"
 
-static int *ranks_of(const Names *names, bool declared)
+static int *ranks_of(const InternTable *names, bool declared)
 {
-    int *order = names_natural_order(names), *rank = NEW(int, (size_t)names->count);
+    int *order = intern_natural_order(names), *rank = NEW(int, (size_t)names->count);
     for (int i = 0; i < names->count; i++)
         rank[declared ? i : order[i]] = i;
     free(order);
@@ -21,7 +22,7 @@ typedef struct {
 static int compare_columns(const void *a, const void *b, void *context)
 {
     const Layout *layout = context;
-    const int *key = (const int *)layout->totals->cells.name[CELL_FIRST_STATE];
+    const int *key = (const int *)layout->totals->cells.key[CELL_FIRST_STATE];
     return layout->var_rank[key[2 * *(const int *)a]] - layout->var_rank[key[2 * *(const int *)b]];
 }
 
@@ -29,8 +30,8 @@ static int compare_columns(const void *a, const void *b, void *context)
 static int compare_cells(const void *a, const void *b, void *context)
 {
     const Layout *layout = context;
-    const int *x = (const int *)layout->totals->cells.name[*(const int *)a];
-    const int *y = (const int *)layout->totals->cells.name[*(const int *)b];
+    const int *x = (const int *)layout->totals->cells.key[*(const int *)a];
+    const int *y = (const int *)layout->totals->cells.key[*(const int *)b];
     if (*x != *y)
         return layout->var_rank[*x] - layout->var_rank[*y];
     for (int i = layout->totals->pairs[*(const int *)a]; i-- > 0;) {
@@ -68,11 +69,24 @@ static void check_windows(const Totals *totals)
     }
 }
 
+static void write_header(Text *out, const Study *study, const Layout *layout)
+{
+    text_add(out, "time,");
+    if (!study->totals->joint)
+        text_add(out, "var,state,");
+    else
+        for (int i = 0; i < study->chosen.count; i++) {
+            text_add_field(out, study->model->vars[study->chosen.var[layout->column[i]]].name);
+            text_add(out, ",");
+        }
+    text_add(out, "probability,stderr\n");
+}
+
 static void write_row(Text *out, const Study *study, const Layout *layout, int cell, size_t window,
                       Estimate estimate)
 {
     const Totals *totals = study->totals;
-    const int *key = (const int *)totals->cells.name[cell];
+    const int *key = (const int *)totals->cells.key[cell];
     text_add_number(out,
                     totals->mode == TOTALS_OVERALL ? totals->latest : totals->times.sorted[window]);
     text_add(out, ",");
@@ -83,7 +97,7 @@ static void write_row(Text *out, const Study *study, const Layout *layout, int c
             text_add_field(out, var->name);
             text_add(out, ",");
         }
-        text_add_field(out, var->states.name[pair[1]]);
+        text_add_field(out, var->states.key[pair[1]]);
         text_add(out, ",");
     }
     text_add_number(out, estimate.share);
@@ -104,12 +118,7 @@ void estimate_write(const Study *study)
     qsort_r(cells, count, sizeof *cells, compare_cells, &layout);
 
     Text out = {0};
-    text_add(&out, totals->joint ? "time," : "time,var,state,");
-    for (int i = 0; totals->joint && i < study->chosen.count; i++) {
-        text_add_field(&out, study->model->vars[study->chosen.var[layout.column[i]]].name);
-        text_add(&out, ",");
-    }
-    text_add(&out, "probability,stderr\n");
+    write_header(&out, study, &layout);
     Estimate *estimates = NEW(Estimate, count);
     bool overall = totals->mode == TOTALS_OVERALL;
     for (size_t t = 0; t < (overall ? 1 : totals->times.count); t++) {

@@ -2,7 +2,7 @@
 #ifndef GATHER_H
 #define GATHER_H
 
-#include "paths/trajectory_read.h"
+#include "paths/trajectory.h"
 #include "study.h"
 
 TrajectorySink gather_sink(Study *study);

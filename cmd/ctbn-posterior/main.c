@@ -3,9 +3,12 @@
 #include <math.h>
 
 #include "base/alloc.h"
+#include "csv/stream.h"
 #include "estimate.h"
 #include "gather.h"
 #include "merge.h"
+#include "model/parse.h"
+#include "paths/trajectory_read.h"
 
 /* Variables that are not reported have no batches to show that they mix, so they must move this
  * many times more. */
@@ -13,9 +16,10 @@ enum { UNREPORTED_MOVES = 10 };
 
 static void read_file(Study *study, TrajectoryReader *reader, const char *path)
 {
-    Table *table = table_open(input_open(path), TRAJECTORY_TABLE ", or totals");
-    while (merge_is_totals(table) ? merge_totals(study, table) : trajectory_read(reader, table))
-        continue;
+    Table *table = stream_open_table(input_open(path), TRAJECTORY_TABLE ", or totals");
+    for (bool more = true; more;)
+        more = stream_of_table(table) == STREAM_TOTALS ? merge_totals(study, table)
+                                                       : trajectory_read(reader, table);
     table_close(table);
 }
 

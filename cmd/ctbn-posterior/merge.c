@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "model/joint.h"
 
 enum { RECORD, LEVEL, VAR, STATE, SUM, SQUARES, PRODUCTS, COLUMNS };
 
@@ -35,11 +36,6 @@ typedef struct {
     Table *table;
     int column[COLUMNS];
 } Reader;
-
-bool merge_is_totals(const Table *table)
-{
-    return table_column(table, "record") >= 0 && table_column(table, "squares") >= 0;
-}
 
 static const char *text(const Reader *r, int column)
 {
@@ -79,7 +75,7 @@ static void read_pair(const Reader *r, Block *block)
     int v = study->declared || study->chosen.count ? model_find(study->model, place, text(r, VAR))
                                                    : model_add_variable(study->model, text(r, VAR));
     int state = study->declared ? model_find_state(study->model, place, v, text(r, STATE))
-                                : names_intern(&study->model->vars[v].states, text(r, STATE));
+                                : intern_add(&study->model->vars[v].states, text(r, STATE));
     PUSH(block->keys, block->key_length, v);
     PUSH(block->keys, block->key_length, state);
 }
@@ -167,7 +163,8 @@ static void check_fit(Study *study, const Block *block)
 {
     Times times = {(size_t)block->times, (size_t)block->times, block->time, block->time};
     if (study->adaptable)
-        study->totals = totals_new(block->mode, times, block->joint, true);
+        study->totals = totals_new(block->mode, block->mode == TOTALS_OVERALL ? (Times){0} : times,
+                                   block->joint, true);
     const Totals *totals = study->totals;
     if (totals->mode != block->mode || totals->joint != block->joint)
         fail_at(block->place,
@@ -175,7 +172,7 @@ static void check_fit(Study *study, const Block *block)
                 "--average and --joint",
                 block->joint ? "joint" : "marginal", totals_modes[block->mode],
                 totals->joint ? "joint" : "marginal", totals_modes[totals->mode]);
-    for (size_t i = 0; block->mode != TOTALS_OVERALL && i < totals->windows; i++) {
+    for (size_t i = 0; i < totals->times.distinct; i++) {
         size_t at = times_before(&times, totals->times.sorted[i]);
         if (at == times.count || times.sorted[at] != totals->times.sorted[i])
             fail_at(block->place, "these totals lack the time %.15g", totals->times.sorted[i]);

@@ -5,7 +5,6 @@
 #include "csv/table.h"
 #include "study.h"
 
-bool merge_is_totals(const Table *table);
 /* Reads from the table's current row through the closing one. Returns whether more follows. */
 bool merge_totals(Study *study, Table *table);
 

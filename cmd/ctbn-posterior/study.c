@@ -1,27 +1,27 @@
 #include "study.h"
 
 #include "base/alloc.h"
+#include "model/joint.h"
 
 enum { MAX_JOINT_CELLS = 1 << 24 };
 
 static void add_joint_states(Study *study)
 {
     VarSet chosen = study->chosen;
-    const Variable *vars = study->model->vars;
-    double cells = 1;
-    int *key = NEW(int, 2 * (size_t)chosen.count);
-    for (int i = 0; i < chosen.count; i++) {
-        cells *= vars[chosen.var[i]].states.count;
-        key[2 * i] = chosen.var[i];
-    }
+    const Model *shape = joint_shape(study->model, chosen);
+    double cells = joint_size(shape);
     if (cells > MAX_JOINT_CELLS)
         fail("the joint table is past the limit of 2^24 rows: choose fewer variables, or leave out "
              "--model to list only the states visited");
-    for (int cell = 0; cell < (int)cells; cell++) {
+    int *state = NEW(int, (size_t)chosen.count), *key = NEW(int, 2 * (size_t)chosen.count);
+    for (int cell = 0; cell < (int)cells; cell++, joint_next(shape, state)) {
+        for (int i = 0; i < chosen.count; i++) {
+            key[2 * i] = chosen.var[i];
+            key[2 * i + 1] = state[i];
+        }
         totals_cell(study->totals, key, chosen.count);
-        for (int i = 0; i < chosen.count && ++key[2 * i + 1] == vars[key[2 * i]].states.count; i++)
-            key[2 * i + 1] = 0;
     }
+    free(state);
     free(key);
 }
 

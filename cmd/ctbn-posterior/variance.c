@@ -122,8 +122,8 @@ static bool batches_forget(const Law *law)
 static Law first_law(const Totals *totals, size_t window, const int *cells, size_t count)
 {
     Law law = {totals, window, cells, totals->joint ? count : 1};
-    int var = *(const int *)totals->cells.name[*cells];
-    while (law.count < count && *(const int *)totals->cells.name[cells[law.count]] == var)
+    int var = *(const int *)totals->cells.key[*cells];
+    while (law.count < count && *(const int *)totals->cells.key[cells[law.count]] == var)
         law.count++;
     return law;
 }
@@ -132,13 +132,15 @@ static Law first_law(const Totals *totals, size_t window, const int *cells, size
  * batch may remember much of the one before. */
 static bool paths_mix(const Totals *totals, size_t window, const int *cells, size_t count)
 {
-    bool mix = totals->moves >= totals->trajectories;
-    for (size_t done = 0; mix && done < count;) {
+    if (totals->moves < totals->trajectories)
+        return false;
+    for (size_t done = 0; done < count;) {
         Law law = first_law(totals, window, cells + done, count - done);
-        mix = batches_forget(&law);
+        if (!batches_forget(&law))
+            return false;
         done += law.count;
     }
-    return mix;
+    return true;
 }
 
 /* Whether a state comes back, rather than being passed through once. */

@@ -3,8 +3,10 @@
 #include <stdio.h>
 
 #include "base/alloc.h"
+#include "base/options.h"
 #include "math/random.h"
-#include "model/model.h"
+#include "model/rates.h"
+#include "model/write.h"
 
 #define MAX_RATES 3e7
 
@@ -30,7 +32,7 @@ static void add_variable(Model *model, Recipe *r)
     double total = 0;
     for (int s = 0; s < size; s++) {
         snprintf(name, sizeof name, "s%d", s);
-        names_intern(&var->states, name);
+        intern_add(&var->states, name);
         total += var->start[s] = random_exponential(&r->random);
     }
     for (int s = 0; s < size; s++)
@@ -58,9 +60,9 @@ static void add_rates(Variable *var, Recipe *r)
         for (int to = 0; to < var->states.count; to++)
             if (to != row % var->states.count) {
                 double u = random_uniform(&r->random);
-                variable_add_move(var, to, fmax(low, fmin(pow(low, 1 - u) * pow(high, u), high)));
+                rates_add_move(var, to, fmax(low, fmin(pow(low, 1 - u) * pow(high, u), high)));
             }
-        variable_end_row(var);
+        rates_end_row(var);
     }
 }
 

@@ -4,7 +4,10 @@
 
 #include "base/alloc.h"
 
-enum { FAN = 8, IN_CACHE = 2000 };
+enum {
+    FAN = 8,        /* children of a node of the sum tree: a cache line of doubles */
+    IN_CACHE = 2000 /* variables whose nodes are at hand without prefetching */
+};
 /* Past this time * rate, a mean wait is under about a hundred units of the clock's last digit. A
  * pool never gets there: its rate is constant, so that would take as many proposals. */
 #define COARSE_CLOCK 5e13
@@ -69,10 +72,11 @@ VECTORISED static void propose(Engine *e)
         e->var[i] = slot->var[side];
         e->height[i] = fabs(x - slot->cut) * slot->scale[side];
     }
-    for (int i = 0; net->pooled > IN_CACHE && i < ENGINE_PROPOSALS; i++) {
-        __builtin_prefetch(&net->nodes[e->var[i]]);
-        __builtin_prefetch(&e->state[e->var[i]]);
-    }
+    if (net->pooled > IN_CACHE)
+        for (int i = 0; i < ENGINE_PROPOSALS; i++) {
+            __builtin_prefetch(&net->nodes[e->var[i]]);
+            __builtin_prefetch(&e->state[e->var[i]]);
+        }
     e->used = 0;
 }
 
@@ -85,7 +89,10 @@ static size_t thin(Engine *e, double until, Stay *restrict out, size_t room)
     Stay proposed[ENGINE_PROPOSALS];
     bool kept[ENGINE_PROPOSALS];
     size_t first = e->used, i = first, end = MIN(ENGINE_PROPOSALS, first + room), count = 0;
-    for (; i < end && (time += mean * e->wait[i]) < until; i++) {
+    for (; i < end; i++) {
+        time += mean * e->wait[i];
+        if (time >= until)
+            break;
         int v = e->var[i], from = state[v];
         const Row *row = network_row(&net, state, v);
         kept[i] = e->height[i] < row->exit;

@@ -4,7 +4,7 @@
 
 #include "math/random.h"
 #include "network.h"
-#include "paths/trajectory_read.h"
+#include "paths/trajectory.h"
 
 enum { ENGINE_PROPOSALS = 2 * RANDOM_BATCH, ENGINE_MAX_LEVELS = 12 };
 

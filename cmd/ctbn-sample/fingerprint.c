@@ -38,15 +38,15 @@ static void add_variable(uint64_t *hash, const Variable *var)
     int size = var->states.count;
     add_bytes(hash, var->name, strlen(var->name));
     for (int s = 0; s < size; s++)
-        add_bytes(hash, var->states.name[s], strlen(var->states.name[s]));
+        add_bytes(hash, var->states.key[s], strlen(var->states.key[s]));
     add_parents(hash, &var->cim);
     for (int config = 0; config < var->cim.configs; config++)
         for (int s = 0; s < size; s++) {
-            int row = var->cim.block[config] * size + s;
-            add(hash, (uint64_t)(var->first[row + 1] - var->first[row]));
-            for (int m = var->first[row]; m < var->first[row + 1]; m++) {
-                add(hash, var->moves[m].to);
-                add_number(hash, var->moves[m].rate);
+            Rates rates = rates_of_row(var, rates_first_row(var, config) + s);
+            add(hash, (uint64_t)rates.count);
+            for (int m = 0; m < rates.count; m++) {
+                add(hash, rates.moves[m].to);
+                add_number(hash, rates.moves[m].rate);
             }
         }
     add_parents(hash, &var->initial);
@@ -73,7 +73,8 @@ uint64_t fingerprint(const Plan *plan)
     add(&hash, (uint64_t)plan->burn_in);
     add_number(&hash, plan->burn_in_time);
     add(&hash, plan->steered != NULL); /* weighted and plain draws are on different scales */
-    for (size_t i = 0; plan->route && i < plan->route->count; i++)
-        add_observation(&hash, plan->model, plan->route->legs[i].seen);
+    if (plan->route)
+        for (size_t i = 0; i < plan->route->count; i++)
+            add_observation(&hash, plan->model, plan->route->legs[i].seen);
     return hash;
 }

@@ -47,7 +47,7 @@ Guide *guide_new(Walker *walker, Network *net)
                  .family = alloc_zeroed((size_t)model->count, sizeof *g->family)};
     for (int v = 0; v < model->count; v++) {
         const Rule *cim = &model->vars[v].cim;
-        bool tilted = model->vars[v].moves != walker->plan->model->vars[v].moves;
+        bool tilted = model->vars[v].table.moves != walker->plan->model->vars[v].table.moves;
         g->pilot_of[v] = walker->plan->route->first[v] || tilted ? g->count : -1;
         for (int i = -1; g->pilot_of[v] >= 0 && i < cim->parents; i++) {
             int member = i < 0 ? v : cim->parent[i];
@@ -197,9 +197,10 @@ static bool run_until(Guide *g, double until)
 static bool land(Guide *g, Pilot *p)
 {
     const Variable *var = &g->net->model->vars[p->var];
-    int row = model_row(g->net->model, p->var, g->walker->state), to = -1;
+    int row = rates_row_of(g->net->model, p->var, g->walker->state), to = -1;
     double rate = 0;
-    for (const Move *m = var->moves + var->first[row]; m < var->moves + var->first[row + 1]; m++)
+    for (const Move *m = var->table.moves + var->table.first[row];
+         m < var->table.moves + var->table.first[row + 1]; m++)
         if (p->leg->landing[m->to]) {
             rate += m->rate;
             to = random_uniform(&g->walker->random) * rate <= m->rate ? (int)m->to : to;

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "fingerprint.h"
 #include "model/condition.h"
+#include "model/parse.h"
 #include "run.h"
 #include "tilt.h"
 

@@ -12,7 +12,8 @@
 typedef struct {
     Network *net;
     int configs, rows, sums, others;
-    Names laws; /* variables with the same rates share their tables, which then stay in cache */
+    InternTable
+        laws; /* variables with the same rates share their tables, which then stay in cache */
     int *law_table;
     Text key;
 } Builder;
@@ -21,7 +22,8 @@ static void add_row(Builder *b, const Variable *var, int r, StateSet within)
 {
     Row row = {.first = b->sums};
     double withheld = 0;
-    for (const Move *m = var->moves + var->first[r]; m < var->moves + var->first[r + 1]; m++) {
+    Rates rates = rates_of_row(var, r);
+    for (const Move *m = rates.moves; m < rates.moves + rates.count; m++) {
         if (within && !within[m->to]) {
             withheld += m->rate;
             continue;
@@ -40,13 +42,12 @@ static void add_row(Builder *b, const Variable *var, int r, StateSet within)
 /* The rates of the moves into `within`, or of all. The key says what they are. */
 static int add_tables(Builder *b, const Variable *var, StateSet within)
 {
-    int count = b->laws.count, law = names_intern_bytes(&b->laws, b->key.data, b->key.length);
+    int count = b->laws.count, law = intern_add_bytes(&b->laws, b->key.data, b->key.length);
     if (law == count) {
         PUSH(b->law_table, count, b->configs);
         for (int config = 0; config < var->cim.configs; config++)
-            PUSH(b->net->first_row, b->configs,
-                 b->rows + var->cim.block[config] * var->states.count);
-        for (int r = 0; r < var->rows; r++)
+            PUSH(b->net->first_row, b->configs, b->rows + rates_first_row(var, config));
+        for (int r = 0; r < rates_table_rows(var); r++)
             add_row(b, var, r, within);
     }
     return b->law_table[law];
@@ -55,11 +56,14 @@ static int add_tables(Builder *b, const Variable *var, StateSet within)
 static int add_variable(Builder *b, const Variable *var)
 {
     b->key.length = 0;
-    text_append(&b->key, (int[]){var->states.count, var->cim.configs, var->rows}, 3 * sizeof(int));
+    text_append(&b->key, (int[]){var->states.count, var->cim.configs}, 2 * sizeof(int));
     text_append(&b->key, var->cim.block, (size_t)var->cim.configs * sizeof(int));
-    text_append(&b->key, var->first, (size_t)(var->rows + 1) * sizeof(int));
-    for (int m = 0; m < var->move_count; m++)
-        text_append(&b->key, (double[]){var->moves[m].to, var->moves[m].rate}, 2 * sizeof(double));
+    for (int r = 0; r < rates_table_rows(var); r++) {
+        Rates rates = rates_of_row(var, r);
+        text_append(&b->key, &rates.count, sizeof rates.count);
+        for (const Move *m = rates.moves; m < rates.moves + rates.count; m++)
+            text_append(&b->key, (double[]){m->to, m->rate}, 2 * sizeof(double));
+    }
     return add_tables(b, var, NULL);
 }
 
@@ -99,7 +103,7 @@ static void add_nodes(Network *net, Route *route)
     }
     for (size_t i = 0; route && i < route->count; i++)
         add_leg(&b, &route->legs[i]);
-    names_free(&b.laws);
+    intern_free(&b.laws);
     free(b.law_table);
     free(b.key.data);
 }
@@ -147,23 +151,18 @@ static void assign_variables(Network *net, const Route *route)
     double *least = NEW(double, count), *bounds = NEW(double, count), certain = 0;
     int *pool = NEW(int, count);
     for (int v = 0; v < model->count; v++) {
-        const Variable *var = &model->vars[v];
-        least[v] = INFINITY;
+        RateBounds own = rates_bounds(&model->vars[v]);
+        least[v] = own.least;
         for (const Leg *leg = route ? route->first[v] : NULL; leg; leg = leg->next)
             least[v] = leg->table == net->nodes[v].table ? least[v] : 0;
-        for (int r = 0; r < var->rows; r++) {
-            least[v] = fmin(least[v], var->exit[r]);
-            net->typical_rate += var->exit[r] / var->rows;
-        }
+        net->typical_rate += own.typical;
         certain += least[v];
     }
     for (int v = 0; v < model->count; v++) {
-        const Variable *var = &model->vars[v];
-        double most = 0, cover = least[v] + certain / model->count;
-        for (int r = 0; r < var->rows; r++)
-            most = fmax(most, var->exit[r]);
-        for (int i = 0; i < var->cim.parents; i++)
-            cover += least[var->cim.parent[i]];
+        VarSet parents = rates_parents(&model->vars[v]);
+        double most = rates_bounds(&model->vars[v]).most, cover = least[v] + certain / model->count;
+        for (int i = 0; i < parents.count; i++)
+            cover += least[parents.var[i]];
         if (most == 0)
             continue;
         if (most <= AFFORDABLE * cover) {

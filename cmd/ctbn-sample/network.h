@@ -1,10 +1,12 @@
 /* A model laid out for simulation. Each variable is in one of two places.
  *
  * The pool holds those whose greatest rate is affordable. They are proposed at that rate, by the
- * alias method, and a proposal is kept in proportion to the actual rate (thinning). Nothing is
- * updated when their parents move, so an event costs the same in any network.
+ * alias method, and a proposal is kept in proportion to the actual rate (thinning: Lewis and
+ * Shedler, 1979). Nothing is updated when their parents move, so an event costs the same in any
+ * network.
  *
- * The others are leaves of a sum tree of actual rates, which a parent's move updates. */
+ * The others are leaves of a sum tree of actual rates, which a parent's move updates, as in
+ * the direct method of Gillespie (1977). */
 #ifndef NETWORK_H
 #define NETWORK_H
 

@@ -18,16 +18,16 @@ typedef struct {
 static Graph reversed_moves(const Variable *var)
 {
     Graph g = {var->states.count, NEW(int, (size_t)var->states.count + 1),
-               NEW(int, (size_t)var->move_count), INFINITY};
-    for (int row = 0; row < var->rows; row++)
-        g.slowest = var->exit[row] > 0 ? MIN(g.slowest, var->exit[row]) : g.slowest;
-    for (int m = 0; m < var->move_count; m++)
-        g.first[var->moves[m].to]++;
+               NEW(int, (size_t)var->table.move_count), INFINITY};
+    for (int row = 0; row < var->table.rows; row++)
+        g.slowest = var->table.exit[row] > 0 ? MIN(g.slowest, var->table.exit[row]) : g.slowest;
+    for (int m = 0; m < var->table.move_count; m++)
+        g.first[var->table.moves[m].to]++;
     for (int s = 1; s <= g.size; s++)
         g.first[s] += g.first[s - 1];
-    for (int row = 0; row < var->rows; row++)
-        for (int m = var->first[row]; m < var->first[row + 1]; m++)
-            g.source[--g.first[var->moves[m].to]] = row % g.size;
+    for (int row = 0; row < var->table.rows; row++)
+        for (int m = var->table.first[row]; m < var->table.first[row + 1]; m++)
+            g.source[--g.first[var->table.moves[m].to]] = row % g.size;
     return g;
 }
 

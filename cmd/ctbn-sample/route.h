@@ -3,6 +3,7 @@
 #define ROUTE_H
 
 #include "model/evidence.h"
+#include "model/rates.h"
 
 /* The stretch of time that leads up to one observation of a variable. */
 typedef struct Leg {

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     const Run *run;
     Walker *walker;
-    EventWriter writer;
+    TrajectoryWriter writer;
     Tally *tally;
     bool brief;                      /* this trajectory has had a CLOCK_REMAINDER */
     double remainder, *remainder_at; /* of the next stay's end; by variable, of its start */
@@ -89,8 +89,8 @@ static Worker *new_worker(const Run *run, Task *task)
     }
     worker->walker =
         walker_new(run->plan, run->totals ? (TrajectorySink){begin, add_stays, end, worker}
-                                          : events_sink(&worker->writer));
-    worker->writer = (EventWriter){run->plan, &run->suffixes, worker->walker->opening, task};
+                                          : trajectory_write_sink(&worker->writer));
+    worker->writer = (TrajectoryWriter){run->plan, &run->suffixes, worker->walker->opening, task};
     return worker;
 }
 
@@ -117,7 +117,7 @@ static void work(Task *task, void *shared)
     Walker *walker = worker->walker;
     uint64_t from = task->number * run->per_task;
     if (from == 0 && !run->totals)
-        events_header(run->plan, &task->out);
+        trajectory_write_header(run->plan, &task->out);
     walker->events = walker->attempts = 0;
     for (uint64_t i = from; i < MIN(from + run->per_task, run->plan->count); i++) {
         worker->writer.id = run->plan->first + i;
@@ -134,8 +134,9 @@ static void work(Task *task, void *shared)
 void run_samples(const Plan *plan)
 {
     bool totals = plan->totals;
-    Run run = {plan, .suffixes = events_suffixes(plan->model)};
+    Run run = {plan, .suffixes = trajectory_suffixes(plan->model)};
     run.totals = totals ? new_totals(&run) : NULL;
+    /* In events; opening and closing rows count too, and starting a stream is worth about ten. */
     double cost = plan->plain->typical_rate * (plan->horizon + plan->burn_in_time) +
                   (double)plan->burn_in + 2.0 * plan->model->count + 10;
     run.per_task =

@@ -37,10 +37,10 @@ static int start_count(const Variable *var)
 static int count_rare(const Variable *var, double span)
 {
     int moves = 0, starts = 0;
-    for (int row = 0; span > 0 && row < var->rows; row++) {
+    for (int row = 0; span > 0 && row < var->table.rows; row++) {
         int count = 0;
-        for (int m = var->first[row]; m < var->first[row + 1]; m++)
-            count += var->moves[m].rate * span < RARE;
+        for (int m = var->table.first[row]; m < var->table.first[row + 1]; m++)
+            count += var->table.moves[m].rate * span < RARE;
         moves = MAX(moves, count);
     }
     for (int i = 0, count = 0, all = start_count(var); i < all; i++) {
@@ -59,18 +59,19 @@ static void tilt_moves(Variable *var, double span, double level)
 {
     Variable old = *var;
     bool changed = false;
-    var->rows = var->move_count = 0;
-    var->first = NULL;
-    var->moves = NULL;
-    var->exit = NULL;
-    for (int row = 0; row < old.rows; row++) {
-        for (const Move *m = old.moves + old.first[row]; m < old.moves + old.first[row + 1]; m++) {
+    var->table.rows = var->table.move_count = 0;
+    var->table.first = NULL;
+    var->table.moves = NULL;
+    var->table.exit = NULL;
+    for (int row = 0; row < old.table.rows; row++) {
+        for (const Move *m = old.table.moves + old.table.first[row];
+             m < old.table.moves + old.table.first[row + 1]; m++) {
             double chance = fmax(m->rate * span, 1e-300);
             bool rises = raised(chance, level) > chance && level / span < 1e300;
-            variable_add_move(var, (int)m->to, rises ? level / span : m->rate);
+            rates_add_move(var, (int)m->to, rises ? level / span : m->rate);
             changed |= rises;
         }
-        variable_end_row(var);
+        rates_end_row(var);
     }
     if (!changed)
         *var = old;
@@ -109,14 +110,14 @@ const Model *tilt_model(const Model *model, const Route *route)
 double tilt_move_ratio(const Model *model, const Model *tilted, int v, const int *state, int from)
 {
     const Variable *var = &model->vars[v];
-    int m = var->first[model_row(model, v, state) - state[v] + from];
-    while ((int)var->moves[m].to != state[v])
+    int m = var->table.first[rates_row_of(model, v, state) - state[v] + from];
+    while ((int)var->table.moves[m].to != state[v])
         m++;
-    return var->moves[m].rate / tilted->vars[v].moves[m].rate;
+    return var->table.moves[m].rate / tilted->vars[v].table.moves[m].rate;
 }
 
 double tilt_exit_gap(const Model *model, const Model *tilted, int v, const int *state)
 {
-    int row = model_row(model, v, state);
-    return model->vars[v].exit[row] - tilted->vars[v].exit[row];
+    int row = rates_row_of(model, v, state);
+    return model->vars[v].table.exit[row] - tilted->vars[v].table.exit[row];
 }

@@ -7,11 +7,12 @@
 #include "base/number.h"
 
 enum { PIECE = 32, ROWS_AT_ONCE = 256 };
+enum { ROW_ROOM = 192 }; /* for an id, a time and a weight, and what copying spills past them */
 /* Times are rounded to 15 digits only where both neighbours are further off than this share, which
  * is at least 200 times the rounding. So rows keep their order, and stays their length. */
 #define CROWDED 1e-12
 
-Suffixes events_suffixes(const Model *model)
+Suffixes trajectory_suffixes(const Model *model)
 {
     Suffixes s = {.first_state = NEW(size_t, (size_t)model->count)};
     size_t count = 0;
@@ -22,7 +23,7 @@ Suffixes events_suffixes(const Model *model)
             text_add(&s.text, ",");
             text_add_field(&s.text, model->vars[v].name);
             text_add(&s.text, ",");
-            text_add_field(&s.text, model->vars[v].states.name[state]);
+            text_add_field(&s.text, model->vars[v].states.key[state]);
             s.longest = MAX(s.longest, s.text.length - s.start[count - 1]);
         }
     }
@@ -31,7 +32,7 @@ Suffixes events_suffixes(const Model *model)
     return s;
 }
 
-void events_header(const Plan *plan, Text *out)
+void trajectory_write_header(const Plan *plan, Text *out)
 {
     text_add(out,
              plan->steered ? "IdSample,time,var,state,logweight\n" : "IdSample,time,var,state\n");
@@ -48,7 +49,7 @@ static inline char *copy(char *to, const char *from, size_t length)
 
 /* Times that the user gave, the horizon and the observations, are written exactly, and so is any
  * event near enough to be rounded past one. Returns where the next such zone starts. */
-static double next_exact_zone(EventWriter *w, double time)
+static double next_exact_zone(TrajectoryWriter *w, double time)
 {
     const Route *route = w->plan->route;
     for (; route && w->next_leg < route->count; w->next_leg++)
@@ -58,11 +59,11 @@ static double next_exact_zone(EventWriter *w, double time)
 }
 
 /* `next` is the time of the row after these. */
-static void write_some(EventWriter *w, const Stay *stays, size_t count, double next)
+static void write_some(TrajectoryWriter *w, const Stay *stays, size_t count, double next)
 {
     const Suffixes s = *w->suffixes;
     Text *out = &w->task->out;
-    char *p = text_reserve(out, count * (s.longest + 192));
+    char *p = text_reserve(out, count * (s.longest + ROW_ROOM));
     double zone = 0, previous = w->previous, times[ROWS_AT_ONCE + 1];
     Decimal decimals[ROWS_AT_ONCE + 1];
     const size_t *starts[ROWS_AT_ONCE];
@@ -91,7 +92,7 @@ static void write_some(EventWriter *w, const Stay *stays, size_t count, double n
 
 static void write_stays(void *writer, const Stay *stays, size_t count)
 {
-    EventWriter *w = writer;
+    TrajectoryWriter *w = writer;
     if (w->holding)
         write_some(w, &w->held, 1, stays->until);
     w->held = stays[count - 1];
@@ -105,7 +106,7 @@ static void write_stays(void *writer, const Stay *stays, size_t count)
 
 static void begin(void *writer, double start, double logweight)
 {
-    EventWriter *w = writer;
+    TrajectoryWriter *w = writer;
     char *end = number_write_integer(w->prefix, w->id);
     *end++ = ',';
     w->prefix_length = (size_t)(end - w->prefix);
@@ -133,7 +134,7 @@ static void end(void *writer, double time)
     (void)writer, (void)time;
 }
 
-TrajectorySink events_sink(EventWriter *writer)
+TrajectorySink trajectory_write_sink(TrajectoryWriter *writer)
 {
     return (TrajectorySink){begin, write_stays, end, writer};
 }

@@ -25,10 +25,10 @@ typedef struct {
     double previous; /* the time of the last row */
     bool holding;    /* a row, until the time of the next is known */
     Stay held;
-} EventWriter;
+} TrajectoryWriter;
 
-Suffixes events_suffixes(const Model *model);
-void events_header(const Plan *plan, Text *out);
-TrajectorySink events_sink(EventWriter *writer);
+Suffixes trajectory_suffixes(const Model *model);
+void trajectory_write_header(const Plan *plan, Text *out);
+TrajectorySink trajectory_write_sink(TrajectoryWriter *writer);
 
 #endif

@@ -61,7 +61,7 @@ static void keep_remainder(Walker *w, const Engine *engine)
     if (!w->plan->totals)
         fail("at time %.6g, '%.80s' leaves '%.80s' after a wait too short for the digits of a "
              "written time: use --totals, or more trajectories with a shorter -T",
-             stay.until, var->name, var->states.name[stay.state]);
+             stay.until, var->name, var->states.key[stay.state]);
     w->stays[w->count - 1] = (Stay){engine->low, CLOCK_REMAINDER};
     w->stays[w->count++] = stay;
 }
@@ -88,13 +88,16 @@ static double draw_start(Walker *w, const Model *model, int v, StateSet viable)
     w->state[v] = (int)(u * size);
     if (!var->start && !viable)
         return 1;
-    for (int s = 0; viable && s < size; s++)
-        mass += viable[s] * model_start(model, v, w->state, s);
+    if (viable)
+        for (int s = 0; s < size; s++)
+            mass += viable[s] * model_start(model, v, w->state, s);
     u *= mass;
-    for (int s = 0; s < size && u >= 0; s++) {
+    for (int s = 0; s < size; s++) {
         double p = viable && !viable[s] ? 0 : model_start(model, v, w->state, s);
         w->state[v] = p > 0 ? s : w->state[v];
         u -= p;
+        if (u < 0)
+            break;
     }
     return mass;
 }

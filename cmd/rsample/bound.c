@@ -6,6 +6,8 @@
 #include <float.h>
 
 #include "base/alloc.h"
+#include "base/report.h"
+#include "unresolved.h"
 
 #define SLACK 5e-4
 #define NEGLIGIBLE (MAX_LEFT_OUT / 4 / MAX_CELLS)

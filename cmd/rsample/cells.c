@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "base/alloc.h"
+#include "base/report.h"
 
 Bounds bounds_over(const Density *target, double from, double to)
 {

@@ -1,6 +1,8 @@
 #include "envelope.h"
 
 #include "base/alloc.h"
+#include "base/report.h"
+#include "unresolved.h"
 
 /* The area between envelope and squeeze, as a share of the squeeze's: what is aimed at, and what
  * will do once there are MANY_CELLS. */
@@ -19,7 +21,8 @@ static double log_gap(const Cell *cell)
     return cell->log_width + (isinf(b.high) ? b.high : b.high + log(-expm1(b.low - b.high)));
 }
 
-/* Cells that may hide a negative or undefined stretch are searched more closely. */
+/* Cells that may hide a negative or undefined stretch are searched as if their gap were e^9 times
+ * larger. */
 static double judge(void *context, Cell *cell)
 {
     (void)context;
@@ -72,13 +75,15 @@ static Areas refine(Cells *cells)
 static double integrate(const Cells *cells, double log_area)
 {
     double sum = 0;
-    for (const Cell *c = cells->cell; c < cells->cell + cells->count; c++)
-        for (int side = -1;
-             side <= 1 && !c->left_out && c->log_width + c->bounds.high > log_area - 40;
-             side += 2) {
+    for (const Cell *c = cells->cell; c < cells->cell + cells->count; c++) {
+        bool negligible = !(c->log_width + c->bounds.high > log_area - 40);
+        if (c->left_out || negligible)
+            continue;
+        for (int side = -1; side <= 1; side += 2) {
             double x = c->from + (c->to - c->from) * (0.5 + side * sqrt(1.0 / 12));
             sum += exp(c->log_width + cells->target->at(cells->target, x) - log_area) / 2;
         }
+    }
     return log_area + log(sum);
 }
 

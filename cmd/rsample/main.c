@@ -34,9 +34,10 @@ static void read_support(const Flags *f, double support[2])
     Params params = params_from_options(f->defines);
     char *rest = alloc_copy(f->support, strlen(f->support));
     const char *first = strsep(&rest, ":"), *ends[] = {first, rest};
-    for (int i = 0; rest && i < 2; i++)
-        if (options_numbers(ends[i], ':', &support[i], 1) != 1)
-            support[i] = expr_constant(COMMAND_LINE, ends[i], &params);
+    if (rest)
+        for (int i = 0; i < 2; i++)
+            if (options_numbers(ends[i], ':', &support[i], 1) != 1)
+                support[i] = expr_constant(COMMAND_LINE, ends[i], &params);
     if (!rest || support[0] >= support[1])
         fail_usage("--support needs A:B with A below B, not '%s'", f->support);
 }

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "base/ordered.h"
+#include "base/report.h"
 
 /* The first tasks are small, so that a few draws cost little. */
 enum { DOUBLINGS = 7 };
@@ -79,9 +80,11 @@ static Run make(const Run *run, Task *task, uint64_t wanted)
             draws[kept] = batch.x[used];
             kept += batch.accepted[used];
         }
-        for (size_t i = 0; request.trace && i < used; i++)
-            add_trace(&task->out, run, &batch, i);
-        add_draws(&task->out, run, draws, request.trace ? 0 : kept);
+        if (request.trace)
+            for (size_t i = 0; i < used; i++)
+                add_trace(&task->out, run, &batch, i);
+        else
+            add_draws(&task->out, run, draws, kept);
         made.proposed += used;
         made.accepted += kept;
     }

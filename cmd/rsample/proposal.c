@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/report.h"
 #include "density/polyline.h"
 
 /* Falls away from its centre: Student's t, the normal (its limit), or the one-sided exponential. */
@@ -34,16 +35,13 @@ static Bounds peak_over(const Density *self, double from, double to)
     return (Bounds){fmin(peak_at(self, from), peak_at(self, to)), peak_at(self, top)};
 }
 
-/* The polar methods of Box and Muller, and of Bailey for t: a radius, at a uniform angle. Only for
- * the normal are the two coordinates independent. */
-static void draw_peak(const Proposal *self, Random *random, double x[BATCH])
+/* The polar methods of Box and Muller (1958), and of Bailey (1994) for t: an exponential gives a
+ * radius, at a uniform angle. Only for the normal are the two coordinates independent. */
+static void turn_polar(double nu, Random *random, double x[BATCH], size_t count)
 {
-    const Peak *p = (const Peak *)self->density;
-    double angle[BATCH], nu = p->freedom;
-    size_t count = isinf(nu) ? BATCH / 2 : BATCH;
-    random_fill_exponential(random, x, count);
-    random_fill_uniform(random, angle, nu > 0 ? count : 0);
-    for (size_t i = 0; nu > 0 && i < count; i++) {
+    double angle[BATCH];
+    random_fill_uniform(random, angle, count);
+    for (size_t i = 0; i < count; i++) {
         double power = 2 * x[i] / nu, turn = 2 * M_PI * angle[i];
         if (isinf(nu)) {
             x[count + i] = sqrt(2 * x[i]) * sin(turn);
@@ -52,6 +50,16 @@ static void draw_peak(const Proposal *self, Random *random, double x[BATCH])
             x[i] = sqrt(nu) * (power > 700 ? exp(power / 2) : sqrt(expm1(power))) * cos(turn);
         }
     }
+}
+
+static void draw_peak(const Proposal *self, Random *random, double x[BATCH])
+{
+    const Peak *p = (const Peak *)self->density;
+    double nu = p->freedom;
+    size_t count = isinf(nu) ? BATCH / 2 : BATCH;
+    random_fill_exponential(random, x, count);
+    if (nu > 0)
+        turn_polar(nu, random, x, count);
     for (size_t i = 0; i < BATCH; i++)
         x[i] = p->centre + p->scale * x[i];
 }

@@ -1,8 +1,10 @@
 #include "sampler.h"
 
 #include "base/alloc.h"
+#include "base/report.h"
 
 enum { BINS = 2048 };
+enum { BELOW_SQUEEZE, ABOVE_SQUEEZE }; /* the two strips of a cell */
 
 double sampler_target(const Sampler *s, double x)
 {
@@ -47,13 +49,15 @@ static void lay_strips(Sampler *s)
         if (cell->left_out || cell->bounds.high == -INFINITY)
             continue;
         double area = exp(cell->log_width + cell->bounds.high - s->envelope.log_area);
-        areas[2 * i] = area * squeeze_level(s, cell);
-        areas[2 * i + 1] = area - areas[2 * i];
+        double below = area * squeeze_level(s, cell);
+        areas[2 * i + BELOW_SQUEEZE] = below;
+        areas[2 * i + ABOVE_SQUEEZE] = area - below;
     }
     s->alias = alias_build(areas, 2 * cells->count);
     free(areas);
 }
 
+/* The table method of Ahrens (1995). A cell is two strips, one under its squeeze and one above. */
 static void fill_automatic(const Sampler *s, Random *random, Random *extra, Batch *batch)
 {
     const Cells *cells = &s->envelope.cells;
@@ -63,21 +67,26 @@ static void fill_automatic(const Sampler *s, Random *random, Random *extra, Batc
     random_fill_uniform(random, batch->x, BATCH);
     random_fill_uniform(random, batch->level, BATCH);
     for (size_t i = 0; i < BATCH; i++) {
-        size_t strip = alias_pick(alias, count, batch->level[i]);
-        batch->x[i] = strips[strip / 2].from + strips[strip / 2].width * batch->x[i];
+        /* Pick a strip by its area, and a point across it. */
+        size_t strip = alias_pick(alias, count, batch->level[i]), number = strip / 2;
+        bool below_squeeze = strip % 2 == BELOW_SQUEEZE;
+        batch->x[i] = strips[number].from + strips[number].width * batch->x[i];
         batch->accepted[i] = true;
-        if (strip % 2 == 0 && !extra)
+        if (below_squeeze && !extra)
             continue;
-        const Cell *cell = &cells->cell[strip / 2];
+
+        /* Otherwise pick a level too, and compare it with the target. */
+        const Cell *cell = &cells->cell[number];
         double squeeze = squeeze_level(s, cell), x = batch->x[i] = fmin(batch->x[i], cell->to);
         double height = sampler_target(s, x);
         bounds_check(cell->bounds, x, height);
-        batch->level[i] = strip % 2 ? squeeze + (1 - squeeze) * random_uniform(random)
-                                    : squeeze * random_uniform(extra);
-        batch->accepted[i] = strip % 2 == 0 || batch->level[i] < exp(height - step_height(s, cell));
+        batch->level[i] = below_squeeze ? squeeze * random_uniform(extra)
+                                        : squeeze + (1 - squeeze) * random_uniform(random);
+        batch->accepted[i] = below_squeeze || batch->level[i] < exp(height - step_height(s, cell));
     }
 }
 
+/* The bins span twice the range of the middle 94% of a trial batch. */
 static void lay_bins(Sampler *s)
 {
     const Cells *cells = &s->envelope.cells;
@@ -125,7 +134,8 @@ static void fill_proposed(const Sampler *s, Random *random, Random *extra, Batch
         double place = (batch->x[i] - s->bins_from) * s->bins_per_unit, level = batch->level[i];
         Squeeze bin = s->bins[place >= 0 && place < BINS ? (int)place : BINS];
         batch->accepted[i] = level < bin.low;
-        if (extra || ((level >= bin.low) & (level <= bin.high)))
+        bool undecided = (level >= bin.low) & (level <= bin.high);
+        if (extra || undecided)
             batch->accepted[i] = evaluate(s, batch->x[i], level);
     }
 }

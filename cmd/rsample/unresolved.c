@@ -1,7 +1,9 @@
 /* What doubles cannot resolve is estimated by the power law through two heights beside it. */
+#include "unresolved.h"
+
 #include <float.h>
 
-#include "envelope.h"
+#include "base/report.h"
 
 #define NEAR 16.0   /* the first height is taken this many widths away */
 #define SPAN 4096.0 /* and the second this many times further */

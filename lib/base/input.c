@@ -77,13 +77,18 @@ char *input_line(Input *input, size_t *length)
     return line;
 }
 
+size_t input_mark_length(const char *text)
+{
+    return strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3;
+}
+
 static Input *begin(Input *input)
 {
     size_t length, next;
     const char *text = input_peek(input, 1, &length);
     pattern_require_utf8((Place){input->place.file, 1}, text,
                          input_split_line(text, length, &next));
-    input->start = strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3;
+    input->start = input_mark_length(text);
     if (length == input->start)
         fail_at(input->place, "the input is empty: did the command that writes it fail?");
     return input;

@@ -29,5 +29,7 @@ char *input_peek(Input *input, size_t wanted, size_t *length);
 char *input_line(Input *input, size_t *length);
 /* The length of the first line of some text; `next` is where the second starts. */
 size_t input_split_line(const char *text, size_t length, size_t *next);
+/* The length of the byte-order mark that some text starts with, or 0. */
+size_t input_mark_length(const char *text);
 
 #endif

@@ -6,7 +6,7 @@
 #include "base/number.h"
 
 /* Up to 16 bytes, head, tail and length are the whole key, so a look-up touches only its slot. */
-struct NameSlot {
+struct InternSlot {
     uint64_t head, tail;
     uint32_t length;
     int number; /* from 1; 0 marks a free slot */
@@ -19,15 +19,16 @@ static inline uint64_t load(const char *bytes, size_t count)
     return word;
 }
 
+/* Fibonacci hashing: the constant is 2^64 over the golden ratio. */
 static inline uint64_t mix(uint64_t word)
 {
     word *= 0x9e3779b97f4a7c15;
     return word ^ word >> 32;
 }
 
-static inline struct NameSlot digest(const char *key, size_t length)
+static inline struct InternSlot digest(const char *key, size_t length)
 {
-    struct NameSlot slot = {.length = (uint32_t)length};
+    struct InternSlot slot = {.length = (uint32_t)length};
     if (length >= 4) {
         size_t step = length >= 8 ? 4 : 0;
         slot.head = load(key, 4) | load(key + step, 4) << 32;
@@ -41,57 +42,59 @@ static inline struct NameSlot digest(const char *key, size_t length)
 }
 
 /* The slot that holds the key, or the free one where it belongs. */
-static inline struct NameSlot *probe(const Names *names, struct NameSlot sought, const void *key)
+static inline struct InternSlot *probe(const InternTable *table, struct InternSlot sought,
+                                       const void *key)
 {
     for (size_t i = mix(mix(sought.head + sought.length) ^ sought.tail);; i++) {
-        struct NameSlot *slot = &names->slots[i & names->mask];
+        struct InternSlot *slot = &table->slots[i & table->mask];
         if (!slot->number ||
             (slot->head == sought.head && slot->tail == sought.tail &&
              slot->length == sought.length &&
-             (sought.length <= 16 || !memcmp(names->name[slot->number - 1], key, sought.length))))
+             (sought.length <= 16 || !memcmp(table->key[slot->number - 1], key, sought.length))))
             return slot;
     }
 }
 
-int names_find_bytes(const Names *names, const void *key, size_t length)
+int intern_find_bytes(const InternTable *table, const void *key, size_t length)
 {
-    return names->count ? probe(names, digest(key, length), key)->number - 1 : -1;
+    return table->count ? probe(table, digest(key, length), key)->number - 1 : -1;
 }
 
-static void enlarge(Names *names)
+/* Small tables grow eightfold, as rehashing them costs more than their room. */
+static void enlarge(InternTable *table)
 {
-    struct NameSlot *old = names->slots;
-    size_t size = old ? names->mask + 1 : 0;
-    names->mask = size == 0 ? 3 : size < 4096 ? 8 * size - 1 : 2 * size - 1;
-    names->slots = NEW(struct NameSlot, names->mask + 1);
+    struct InternSlot *old = table->slots;
+    size_t size = old ? table->mask + 1 : 0;
+    table->mask = size == 0 ? 3 : size < 4096 ? 8 * size - 1 : 2 * size - 1;
+    table->slots = NEW(struct InternSlot, table->mask + 1);
     for (size_t i = 0; i < size; i++)
         if (old[i].number)
-            *probe(names, old[i], names->name[old[i].number - 1]) = old[i];
+            *probe(table, old[i], table->key[old[i].number - 1]) = old[i];
     free(old);
 }
 
-int names_intern_bytes(Names *names, const void *key, size_t length)
+int intern_add_bytes(InternTable *table, const void *key, size_t length)
 {
-    int found = names_find_bytes(names, key, length);
+    int found = intern_find_bytes(table, key, length);
     if (found >= 0)
         return found;
-    if (2 * (size_t)names->count >= names->mask)
-        enlarge(names);
-    struct NameSlot slot = digest(key, length);
-    PUSH(names->name, names->count, alloc_copy(key, length));
-    slot.number = names->count;
-    *probe(names, slot, key) = slot;
-    return names->count - 1;
+    if (2 * (size_t)table->count >= table->mask)
+        enlarge(table);
+    struct InternSlot slot = digest(key, length);
+    PUSH(table->key, table->count, alloc_copy(key, length));
+    slot.number = table->count;
+    *probe(table, slot, key) = slot;
+    return table->count - 1;
 }
 
-int names_find(const Names *names, const char *name)
+int intern_find(const InternTable *table, const char *key)
 {
-    return names_find_bytes(names, name, strlen(name));
+    return intern_find_bytes(table, key, strlen(key));
 }
 
-int names_intern(Names *names, const char *name)
+int intern_add(InternTable *table, const char *key)
 {
-    return names_intern_bytes(names, name, strlen(name));
+    return intern_add_bytes(table, key, strlen(key));
 }
 
 static int compare_naturally(const void *a, const void *b, void *list)
@@ -105,20 +108,20 @@ static int compare_naturally(const void *a, const void *b, void *list)
     return x_numeric && x != y ? COMPARE(x, y) : strverscmp(first, second);
 }
 
-int *names_natural_order(const Names *names)
+int *intern_natural_order(const InternTable *table)
 {
-    int *order = NEW(int, (size_t)names->count);
-    for (int i = 0; i < names->count; i++)
+    int *order = NEW(int, (size_t)table->count);
+    for (int i = 0; i < table->count; i++)
         order[i] = i;
-    qsort_r(order, (size_t)names->count, sizeof *order, compare_naturally, names->name);
+    qsort_r(order, (size_t)table->count, sizeof *order, compare_naturally, table->key);
     return order;
 }
 
-void names_free(Names *names)
+void intern_free(InternTable *table)
 {
-    for (int i = 0; i < names->count; i++)
-        free(names->name[i]);
-    free(names->name);
-    free(names->slots);
-    *names = (Names){0};
+    for (int i = 0; i < table->count; i++)
+        free(table->key[i]);
+    free(table->key);
+    free(table->slots);
+    *table = (InternTable){0};
 }

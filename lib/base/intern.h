@@ -1,4 +1,5 @@
-/* A set of byte strings, numbered in order of arrival. A zeroed Names is empty. */
+/* A hash table that interns byte strings: it numbers them in order of arrival. It holds names, and
+ * also maps any other key to an index. A zeroed one is empty. */
 #ifndef BASE_INTERN_H
 #define BASE_INTERN_H
 
@@ -7,17 +8,17 @@
 
 typedef struct {
     int count;
-    char **name; /* terminated copies, which never move */
+    char **key; /* terminated copies, which never move */
     size_t mask;
-    struct NameSlot *slots;
-} Names;
+    struct InternSlot *slots;
+} InternTable;
 
-int names_find_bytes(const Names *names, const void *key, size_t length); /* or -1 */
-int names_intern_bytes(Names *names, const void *key, size_t length);
-int names_find(const Names *names, const char *name);
-int names_intern(Names *names, const char *name);
-/* The numbers of the names, with x2 before x10 and -1 before 0.5. */
-int *names_natural_order(const Names *names);
-void names_free(Names *names);
+int intern_find_bytes(const InternTable *table, const void *key, size_t length); /* or -1 */
+int intern_add_bytes(InternTable *table, const void *key, size_t length);
+int intern_find(const InternTable *table, const char *key);
+int intern_add(InternTable *table, const char *key);
+/* The numbers of keys that are text, in order, with x2 before x10 and -1 before 0.5. */
+int *intern_natural_order(const InternTable *table);
+void intern_free(InternTable *table);
 
 #endif

@@ -29,9 +29,13 @@ static inline const char *scan_digits(const char *p, uint64_t *value, bool padde
     static const uint32_t shifts[] = {1,      10,      100,      1000,     10000,
                                       100000, 1000000, 10000000, 100000000};
     uint64_t v = *value;
-    for (; !padded && (unsigned)(*p - '0') < 10; p++)
-        v = 10 * v + (uint64_t)(*p - '0');
-    for (int count = 8; padded && count == 8; p += count) {
+    if (!padded) {
+        for (; (unsigned)(*p - '0') < 10; p++)
+            v = 10 * v + (uint64_t)(*p - '0');
+        *value = v;
+        return p;
+    }
+    for (int count = 8; count == 8; p += count) {
         uint64_t word;
         memcpy(&word, p, 8);
         word ^= NUMBER_ZEROS;
@@ -43,7 +47,8 @@ static inline const char *scan_digits(const char *p, uint64_t *value, bool padde
     return p;
 }
 
-/* digits * 10^k, or NaN where that takes more care. */
+/* digits * 10^k, or NaN where that takes more care. The first case is Clinger's (1990), and the
+ * rest follows Eisel and Lemire (2021). */
 static inline double scale_digits(uint64_t digits, long k)
 {
     if (digits < 1ULL << 53 && k <= 0 && k >= -22)

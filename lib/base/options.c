@@ -16,7 +16,7 @@
 #include "base/report.h"
 #include "base/text.h"
 
-enum { MAX_OPTIONS = 32, FIRST_LONG_CODE = 256, MAX_THREADS = 1024 };
+enum { MAX_OPTIONS = 32, FIRST_LONG_CODE = 256, MAX_THREADS = 1024, HELP_INDENT = 30 };
 
 void option_flag(const Option *option, char *argument)
 {
@@ -111,32 +111,35 @@ uint64_t options_seed(const char *text)
     return seed;
 }
 
+static void add_all(Text *out, const char *const *parts)
+{
+    for (; *parts; parts++)
+        text_add(out, *parts);
+}
+
+static void add_help(Text *out, const Tool *tool, const Option *options)
+{
+    add_all(out, (const char *[]){"usage: ", tool->name, " ", tool->synopsis, "\n", tool->purpose,
+                                  "\n\n", NULL});
+    for (const Option *o = options; o->name; o++) {
+        size_t column = out->length + HELP_INDENT;
+        text_add(out, o->letter ? (char[]){' ', ' ', '-', o->letter, ',', ' ', 0} : "      ");
+        add_all(out, (const char *[]){"--", o->name, " ", o->argument ? o->argument : "", NULL});
+        do
+            text_add(out, " ");
+        while (out->length < column);
+        add_all(out, (const char *[]){o->help, "\n", NULL});
+    }
+    add_all(out, (const char *[]){"\nexample: ", tool->example, "\n", NULL});
+}
+
 _Noreturn static void answer(const Tool *tool, const Option *options, bool help)
 {
     Text out = {0};
-    const char *version[] = {tool->name, " " VERSION "\n", NULL};
-    const char *usage[] = {"usage: ", tool->name,    " ",    tool->synopsis,
-                           "\n",      tool->purpose, "\n\n", NULL};
-    for (const char **part = help ? usage : version; *part; part++)
-        text_add(&out, *part);
-    for (const Option *o = options; help && o->name; o++) {
-        size_t column = out.length + 30;
-        text_add(&out, o->letter ? (char[]){' ', ' ', '-', o->letter, ',', ' ', 0} : "      ");
-        text_add(&out, "--");
-        text_add(&out, o->name);
-        text_add(&out, " ");
-        text_add(&out, o->argument ? o->argument : "");
-        do
-            text_add(&out, " ");
-        while (out.length < column);
-        text_add(&out, o->help);
-        text_add(&out, "\n");
-    }
-    if (help) {
-        text_add(&out, "\nexample: ");
-        text_add(&out, tool->example);
-        text_add(&out, "\n");
-    }
+    if (help)
+        add_help(&out, tool, options);
+    else
+        add_all(&out, (const char *[]){tool->name, " " VERSION "\n", NULL});
     text_flush(&out);
     exit(0);
 }
@@ -178,6 +181,7 @@ List options_parse(const Tool *tool, int argc, char **argv)
     Option options[MAX_OPTIONS] = {0}, *end = options;
     for (const Option *o = tool->options; o->name; o++)
         *end++ = *o;
+    ASSERT(end + LENGTH(common) < options + MAX_OPTIONS);
     memcpy(end, common, sizeof common);
 
     signal(SIGPIPE, SIG_DFL);

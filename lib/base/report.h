@@ -20,6 +20,10 @@ _Noreturn void fail(const char *format, ...) PRINTF_LIKE(1);
 _Noreturn void fail_at(Place place, const char *format, ...) PRINTF_LIKE(2);
 #define fail_usage(...) fail_at(COMMAND_LINE, __VA_ARGS__)
 
+/* An invariant that is cheap to check, and so is checked in every build. */
+#define ASSERT(condition)                                                                          \
+    ((condition) ? (void)0 : fail("internal error at %s:%d: %s", __FILE__, __LINE__, #condition))
+
 void report_start(const char *tool, bool verbose);
 void report_note(const char *format, ...) PRINTF_LIKE(1);
 /* Cheap enough to call often, from any thread. `done` counts `unit`s; total 0 is unknown. */

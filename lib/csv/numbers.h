@@ -1,26 +1,28 @@
-/* Tables of numbers, with or without a title, a header and row names. */
+/* Numbers in the cells of a table, and tables that hold little else. */
 #ifndef CSV_NUMBERS_H
 #define CSV_NUMBERS_H
 
-#include "base/intern.h"
+#include "base/options.h"
 #include "csv/rows.h"
 
-typedef enum {
-    GRID_LIST,  /* one set of numbers, any count of them to a line */
-    GRID_PAIRS, /* two columns */
-    GRID_SQUARE /* a cell that is empty or a dot reads as NaN */
-} GridShape;
+/* Reads a finite number, with a decimal point or comma; fails where a comma is ambiguous. */
+bool rows_try_number(Rows *rows, const char *text, double *x);
+double rows_number(Rows *rows, const char *text, const char *role);
+
+enum { NUMBERS_MAX = 1 << 28 }; /* in one table */
 
 typedef struct {
-    const char *file;
-    size_t count, rows;
-    double *values; /* row after row */
-    long *line;     /* of each row */
-    Names names;    /* of a square's columns, if it names them */
-    char *corner;   /* the cell above a square's row names, or NULL */
-    long corner_line;
-} Grid;
+    Rows *rows;
+    Dialect dialect;
+    List header; /* the row above the numbers, which may be a title; or empty */
+    long header_line;
+} NumberTable;
 
-Grid grid_read(Input *input, GridShape shape);
+/* Takes over the input, and fails if it has no row of numbers. */
+NumberTable numbers_open(Input *input);
+/* Moves to the next row that is not a comment. */
+bool numbers_next(NumberTable *table);
+/* A copy of the fields of the current row. */
+List numbers_copy_row(const Rows *rows);
 
 #endif

@@ -7,7 +7,7 @@
 
 enum { RING = 8, MAX_HELPERS = 3, LONG_INPUT = 2 };
 
-struct Supply {
+struct Readahead {
     Input *input;
     char separator;
     bool strict;
@@ -22,25 +22,25 @@ struct Supply {
     Chunk chunks[RING];
 };
 
-Supply *supply_new(Input *input, char separator, bool strict)
+Readahead *readahead_new(Input *input, char separator, bool strict)
 {
-    Supply *s = NEW(Supply, 1);
-    *s = (Supply){input,
-                  separator,
-                  strict,
-                  -1,
-                  .lock = PTHREAD_MUTEX_INITIALIZER,
-                  .changed = PTHREAD_COND_INITIALIZER};
+    Readahead *s = NEW(Readahead, 1);
+    *s = (Readahead){input,
+                     separator,
+                     strict,
+                     -1,
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .changed = PTHREAD_COND_INITIALIZER};
     return s;
 }
 
-void supply_expect_numbers(Supply *s, int column)
+void readahead_expect_numbers(Readahead *s, int column)
 {
     s->number_column = column;
 }
 
 /* With the lock held: makes one more chunk if that is possible now, and otherwise waits. */
-static void work_or_wait(Supply *s)
+static void work_or_wait(Readahead *s)
 {
     if (s->reading || s->ended || s->taken == s->in_use + RING) {
         pthread_cond_wait(&s->changed, &s->lock);
@@ -64,9 +64,9 @@ static void work_or_wait(Supply *s)
     pthread_cond_broadcast(&s->changed);
 }
 
-static void *help(void *supply)
+static void *help(void *readahead)
 {
-    Supply *s = supply;
+    Readahead *s = readahead;
     pthread_mutex_lock(&s->lock);
     while (!s->ended)
         work_or_wait(s);
@@ -74,7 +74,7 @@ static void *help(void *supply)
     return NULL;
 }
 
-const Chunk *supply_next(Supply *s, long line)
+const Chunk *readahead_next(Readahead *s, long line)
 {
     pthread_mutex_lock(&s->lock);
     if (s->taken) {
@@ -92,7 +92,7 @@ const Chunk *supply_next(Supply *s, long line)
     return &s->chunks[s->in_use % RING];
 }
 
-void supply_free(Supply *s)
+void readahead_free(Readahead *s)
 {
     pthread_mutex_lock(&s->lock);
     s->ended = true;

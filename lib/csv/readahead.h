@@ -4,13 +4,13 @@
 
 #include "csv/split.h"
 
-typedef struct Supply Supply;
+typedef struct Readahead Readahead;
 
-Supply *supply_new(Input *input, char separator, bool strict);
+Readahead *readahead_new(Input *input, char separator, bool strict);
 /* Gives up the chunk before, whose last line was `line`. */
-const Chunk *supply_next(Supply *s, long line);
+const Chunk *readahead_next(Readahead *s, long line);
 /* Has this column converted as later chunks are split. */
-void supply_expect_numbers(Supply *s, int column);
-void supply_free(Supply *s);
+void readahead_expect_numbers(Readahead *s, int column);
+void readahead_free(Readahead *s);
 
 #endif

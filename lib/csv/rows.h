@@ -1,7 +1,8 @@
-/* The rows of a delimited file, one at a time, and the numbers in them. */
+/* The rows of a delimited file, one at a time. */
 #ifndef CSV_ROWS_H
 #define CSV_ROWS_H
 
+#include "csv/dialect.h"
 #include "csv/readahead.h"
 
 typedef struct {
@@ -14,11 +15,11 @@ typedef struct {
     const RowEnd *next, *end;
     Field *next_field;
     long lines_before; /* the chunk */
-    Supply *supply;
+    Readahead *readahead;
 } Rows;
 
-/* As chunk_split; takes over the input. */
-Rows *rows_open(Input *input, char separator, bool strict);
+/* Takes over the input, and skips its title. `strict` is as for chunk_split. */
+Rows *rows_open(Input *input, const Dialect *dialect, bool strict);
 bool rows_refill(Rows *rows);
 void rows_close(Rows *rows);
 
@@ -45,9 +46,5 @@ static inline bool rows_unended(const Rows *rows)
 {
     return rows->chunk->unended && rows->next == rows->end;
 }
-
-/* Reads a finite number, with a decimal point or comma; fails where a comma is ambiguous. */
-bool rows_try_number(Rows *rows, const char *text, double *x);
-double rows_number(Rows *rows, const char *text, const char *role);
 
 #endif

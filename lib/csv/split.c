@@ -59,8 +59,9 @@ void chunk_take(Chunk *chunk, Input *input)
         const char *text = input_peek(input, wanted, &length);
         size_t quotes = 0;
         chunk->quoted = memchr(text, '"', length);
-        for (size_t i = 0; chunk->quoted && i < length; i++)
-            quotes += text[i] == '"';
+        if (chunk->quoted)
+            for (size_t i = 0; i < length; i++)
+                quotes += text[i] == '"';
         if (quotes % 2 && length >= wanted && length <= INPUT_MAX_LINE)
             continue;
         chunk->text.length = 0;

@@ -1,37 +1,13 @@
 #include "csv/table.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/number.h"
-#include "base/pattern.h"
-
-enum { MAX_TITLE_LINES = 100 };
-
-static const char *without_mark(const char *text)
-{
-    return strncmp(text, "\xef\xbb\xbf", 3) ? text : text + 3;
-}
-
-static bool is_named(const char *field, const char *name)
-{
-    if (!strcmp(name, "var") && is_named(field, "variable"))
-        return true;
-    for (field = without_mark(field);; field++) {
-        if (*field == ' ' || *field == '_')
-            continue;
-        if (tolower((unsigned char)*field) != tolower((unsigned char)*name++))
-            return false;
-        if (!*field)
-            return true;
-    }
-}
 
 static int find_field(const Rows *rows, const char *name)
 {
     for (int i = 0; i < rows->count; i++)
-        if (is_named(rows->field[i].text, name))
+        if (dialect_is_named(rows->field[i].text, name))
             return i;
     return -1;
 }
@@ -39,88 +15,6 @@ static int find_field(const Rows *rows, const char *name)
 static bool starts_like_number(const Rows *rows, int column)
 {
     return column < rows->count && (unsigned)(rows->field[column].text[0] - '0') < 10;
-}
-
-/* One line on its own, split at a separator; NULL if it has no fields. */
-static Rows *split(const char *line, size_t length, char separator)
-{
-    size_t quotes = 0;
-    for (size_t i = 0; i < length; i++)
-        quotes += line[i] == '"';
-    if (!length || quotes % 2)
-        return NULL;
-    Rows *rows = rows_open(input_from_text("", line, length), separator, false);
-    if (rows_next(rows))
-        return rows;
-    rows_close(rows);
-    return NULL;
-}
-
-typedef struct {
-    int score, time_column;
-    char separator;
-    size_t offset;
-    long line;
-    bool starts_quoted;
-} Candidate;
-
-/* A line is the more likely to be the header, the more of our column names it has. */
-static void consider(Candidate *best, const char *line, size_t length, Candidate here)
-{
-    static const char *const known[] = {"IdSample", "var", "state", "until", "record"};
-    for (const char *separator = ",;\t "; *separator; separator++) {
-        Rows *rows = split(line, length, *separator);
-        if (!rows)
-            continue;
-        here.separator = *separator;
-        here.time_column = find_field(rows, "time");
-        here.score = *separator == ' ' ? 1 : 2;
-        for (size_t i = 0; i < LENGTH(known); i++)
-            here.score += 2 * (find_field(rows, known[i]) >= 0);
-        if (here.time_column >= 0 && rows->count > 1 && here.score > best->score)
-            *best = here;
-        rows_close(rows);
-    }
-}
-
-static bool is_data(const Candidate *header, const char *line, size_t length)
-{
-    Rows *rows = header->score ? split(line, length, header->separator) : NULL;
-    if (!rows)
-        return false;
-    double x;
-    bool data = rows->count > MAX(1, header->time_column) &&
-                number_parse(rows->field[header->time_column].text, &x);
-    rows_close(rows);
-    return data;
-}
-
-static Candidate find_header(Input *input, const char *expected)
-{
-    size_t length, next;
-    const char *text = input_peek(input, 1 << 16, &length);
-    Candidate best = {0}, here = {0};
-    for (; here.offset < length && here.line < MAX_TITLE_LINES; here.offset += next, here.line++) {
-        const char *line = text + here.offset;
-        size_t end = input_split_line(line, length - here.offset, &next);
-        pattern_require_utf8((Place){input->place.file, here.line + 1}, line, end);
-        if (best.score && here.line == best.line + 1)
-            best.starts_quoted = *line == '"';
-        if (is_data(&best, line, end))
-            break;
-        consider(&best, line, end, here);
-    }
-    Place place = {input->place.file, 1};
-    if (!best.score)
-        fail_at(place, "no header with a time column: expected %s%s", expected,
-                !strncmp(text, "%%", 2)     ? ", but this is a matrix, for ctbn-expm"
-                : strstr(text, "variable ") ? ", but this is a model, for ctbn-sample"
-                                            : "");
-    for (size_t at = 0; at < best.offset; at += next, place.line++)
-        if (is_data(&best, text + at, input_split_line(text + at, length - at, &next)) &&
-            at + next == best.offset)
-            fail_at(place, "a row of data stands above the header");
-    return best;
 }
 
 static void take_header(Table *table)
@@ -132,7 +26,7 @@ static void take_header(Table *table)
     table->header = alloc_resize(table->header, (size_t)rows->count, sizeof *table->header);
     table->padded = alloc_resize(table->padded, (size_t)rows->count, sizeof *table->padded);
     for (int i = 0; i < rows->count; i++) {
-        const char *name = without_mark(rows->field[i].text);
+        const char *name = rows->field[i].text + input_mark_length(rows->field[i].text);
         table->header[i] = alloc_copy(name, strlen(name));
     }
     table->header_place = rows->place;
@@ -141,14 +35,16 @@ static void take_header(Table *table)
     table->shift = 0;
 }
 
-Table *table_open(Input *input, const char *expected)
+Table *table_open(Input *input)
 {
-    Candidate header = find_header(input, expected);
-    input->start += header.offset;
-    input->place.line += header.line;
+    static const char *const columns[] = {"time",  "IdSample", "var", "state",
+                                          "until", "record",   NULL};
+    Dialect dialect = dialect_guess(input, columns);
+    if (!dialect.found)
+        return NULL;
     Table *table = NEW(Table, 1);
-    table->starts_quoted = header.starts_quoted;
-    table->rows = rows_open(input, header.separator, true);
+    table->starts_quoted = dialect.starts_quoted;
+    table->rows = rows_open(input, &dialect, true);
     rows_next(table->rows);
     take_header(table);
     if (!table_next(table))
@@ -164,7 +60,7 @@ static void fit_row(Table *table)
         table->shift =
             rows->count == table->width + 1 &&
             (table->starts_quoted || (rows->separator != ',' && !strcmp(rows->field[0].text, "1")));
-        supply_expect_numbers(rows->supply, table->time_column + table->shift);
+        readahead_expect_numbers(rows->readahead, table->time_column + table->shift);
     }
     int count = rows->count - table->shift;
     if (count > table->width)
@@ -207,7 +103,7 @@ int table_column(const Table *table, const char *name)
 {
     int found = -1;
     for (int i = 0; i < table->width; i++) {
-        if (!is_named(table->header[i], name))
+        if (!dialect_is_named(table->header[i], name))
             continue;
         if (found >= 0)
             fail_at(table->header_place, "the header has two %s columns", name);

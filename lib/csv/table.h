@@ -2,7 +2,7 @@
 #ifndef CSV_TABLE_H
 #define CSV_TABLE_H
 
-#include "csv/rows.h"
+#include "csv/numbers.h"
 
 typedef struct {
     Rows *rows;
@@ -16,9 +16,9 @@ typedef struct {
     int shift;          /* 1 where the rows start with a name that the header has no field for */
 } Table;
 
-/* Stops at the first row, which must exist. `expected` describes the table, for the message if no
- * header is found. */
-Table *table_open(Input *input, const char *expected);
+/* Takes over the input, and stops at the first row, which must exist. Returns NULL, having taken
+ * nothing, if there is no such header. */
+Table *table_open(Input *input);
 void table_close(Table *table);
 
 /* Columns are matched without regard to case, spaces and underscores; -1 if absent. */

@@ -2,7 +2,8 @@
 
 #include "base/alloc.h"
 
-/* Vose's construction: each slot that is under its share is filled up from one that is over. */
+/* Vose's construction (1991): each slot that is under its share is filled up from one that is over.
+ */
 Alias *alias_build(const double *weights, size_t count)
 {
     Alias *slots = NEW(Alias, count);

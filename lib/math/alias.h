@@ -1,4 +1,4 @@
-/* Walker's alias method: a weighted choice in constant time. */
+/* Walker's alias method (1977): a weighted choice in constant time. */
 #ifndef MATH_ALIAS_H
 #define MATH_ALIAS_H
 

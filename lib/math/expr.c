@@ -104,7 +104,7 @@ static void parse_from(Parser *p, int level);
 
 static void parse_word(Parser *p)
 {
-    int param = names_find_bytes(&p->params->names, p->token, p->length);
+    int param = intern_find_bytes(&p->params->names, p->token, p->length);
     if (param >= 0 || at(p, "pi") || (p->has_x && at(p, "x"))) {
         emit(p, param < 0 && at(p, "x") ? OP_X : OP_NUMBER,
              param < 0 ? M_PI : p->params->values[param]);
@@ -247,7 +247,7 @@ void params_set(Params *params, Place place, const char *name, double value)
     if (pattern_match(identifier, name, strlen(name)) < 0)
         fail_at(place, "'%s' cannot name a parameter: use letters, digits and _", name);
     GROW(params->values, params->names.count);
-    int number = names_intern(&params->names, name);
+    int number = intern_add(&params->names, name);
     params->values[number] = value;
 }
 

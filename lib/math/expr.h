@@ -30,7 +30,7 @@ typedef struct {
 } Expr;
 
 typedef struct {
-    Names names;
+    InternTable names;
     double *values;
 } Params;
 

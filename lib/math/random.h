@@ -1,5 +1,6 @@
-/* Random streams: Random123's Threefry, keyed by seed and stream number. Unlike its Philox it
- * needs no wide products, so it vectorises well. The same bits on every machine. */
+/* Random streams: Random123's Threefry (Salmon and others, 2011), keyed by seed and stream number.
+ * Unlike its Philox it needs no wide products, so it vectorises well. The same bits on every
+ * machine. */
 #ifndef MATH_RANDOM_H
 #define MATH_RANDOM_H
 

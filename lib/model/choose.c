@@ -7,7 +7,7 @@
 
 static int find(const Model *model, const char *name, bool by_index)
 {
-    if (by_index && names_find(&model->names, name) < 0 && *name &&
+    if (by_index && intern_find(&model->names, name) < 0 && *name &&
         !name[strspn(name, "0123456789")] && strtol(name, NULL, 10) < model->count)
         return (int)strtol(name, NULL, 10);
     return model_find(model, COMMAND_LINE, name);

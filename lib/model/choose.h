@@ -2,7 +2,8 @@
 #ifndef MODEL_CHOOSE_H
 #define MODEL_CHOOSE_H
 
-#include "model/joint.h"
+#include "base/options.h"
+#include "model/model.h"
 
 typedef struct {
     List names, patterns;

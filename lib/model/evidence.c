@@ -4,7 +4,9 @@
 
 #include "base/alloc.h"
 #include "base/pattern.h"
-#include "csv/table.h"
+#include "csv/stream.h"
+
+#define EXPECTED "evidence, with time, var and state columns"
 
 typedef enum { CLOSES, OPENS, INSTANT } EdgeKind;
 
@@ -20,7 +22,7 @@ typedef struct {
 typedef struct {
     const Model *model;
     Evidence evidence;
-    Names ids, sets;
+    InternTable ids, sets;
     Text scratch;
     size_t count;
     Edge *edges;
@@ -28,20 +30,20 @@ typedef struct {
 
 static StateSet keep_set(Reader *r, const char *set, int size)
 {
-    int number = names_intern_bytes(&r->sets, set, (size_t)size);
-    return r->sets.name[number];
+    int number = intern_add_bytes(&r->sets, set, (size_t)size);
+    return r->sets.key[number];
 }
 
 /* a|b is either state; at each point the longest label that fits is taken. */
 static StateSet parse_set(Reader *r, Place place, int v, const char *text)
 {
-    const Names *states = &r->model->vars[v].states;
+    const InternTable *states = &r->model->vars[v].states;
     char *set = memset(text_reserve(&r->scratch, (size_t)states->count), 0, (size_t)states->count);
     for (const char *rest = text;; rest++) {
         int state = -1, bars = 0;
         const char *taken = rest;
         for (const char *end = strchrnul(rest, '|'); bars++ < 64; end = strchrnul(end + 1, '|')) {
-            int found = names_find_bytes(states, rest, (size_t)(end - rest));
+            int found = intern_find_bytes(states, rest, (size_t)(end - rest));
             if (found >= 0) {
                 state = found;
                 taken = end;
@@ -66,8 +68,9 @@ static void read_edges(Reader *r, Table *table)
     for (bool more = true; more; more = table_next(table)) {
         Place place = table->rows->place;
         if (table->fresh) {
-            if (table_column(table, "probability") >= 0)
-                fail_at(table->header_place, "this is a table of results, not of evidence");
+            Stream stream = stream_of_table(table);
+            if (stream == STREAM_RESULTS || stream == STREAM_TOTALS)
+                stream_refuse(table->header_place, stream, EXPECTED);
             id = table_column(table, "IdSample");
             until = table_column(table, "until");
             var = table_require(table, "var");
@@ -78,7 +81,7 @@ static void read_edges(Reader *r, Table *table)
         const char *end = until < 0 ? "" : table->field[until].text;
         if (!*subject)
             fail_at(place, "the IdSample is missing");
-        Edge edge = {names_intern(&r->ids, subject), .time = table_time(table), .line = place.line};
+        Edge edge = {intern_add(&r->ids, subject), .time = table_time(table), .line = place.line};
         edge.var = model_find(r->model, place, table->field[var].text);
         edge.set = parse_set(r, place, edge.var, table->field[state].text);
         double close = *end && strcmp(end, "NA") != 0 ? table_read_time(table, until) : edge.time;
@@ -123,6 +126,14 @@ static StateSet agreed(Reader *r, const Votes *votes)
     return votes->rows ? keep_set(r, set, votes->size) : NULL;
 }
 
+static bool are_disjoint(StateSet a, StateSet b, int size)
+{
+    for (int s = 0; s < size; s++)
+        if (a[s] && b[s])
+            return false;
+    return true;
+}
+
 /* Turns the edges of one variable at one time into an observation. */
 static Observation observe(Reader *r, Votes *votes, const Edge *first, const Edge *end)
 {
@@ -141,9 +152,7 @@ static Observation observe(Reader *r, Votes *votes, const Edge *first, const Edg
         fail_at((Place){r->evidence.file, seen.line},
                 "impossible evidence: another row has '%.80s' in a different state at time %.15g",
                 r->model->vars[seen.var].name, seen.time);
-    seen.jump = before && seen.at;
-    for (int s = 0; seen.jump && s < votes->size; s++)
-        seen.jump = !(before[s] && seen.at[s]);
+    seen.jump = before && seen.at && are_disjoint(before, seen.at, votes->size);
     return seen;
 }
 
@@ -167,7 +176,7 @@ static void put_in_order(const Evidence *evidence, Subject *subject)
 Evidence evidence_read(Input *input, const Model *model)
 {
     Reader r = {model, .evidence.file = input->place.file};
-    Table *table = table_open(input, "evidence with time, var and state columns");
+    Table *table = stream_open_table(input, EXPECTED);
     read_edges(&r, table);
     table_close(table);
     qsort(r.edges, r.count, sizeof(Edge), compare_edges);
@@ -184,7 +193,7 @@ Evidence evidence_read(Input *input, const Model *model)
             votes.against = NEW(int, (size_t)votes.size);
         }
         Subject *subject = &r.evidence.subjects[edge->subject];
-        subject->id = r.ids.name[edge->subject];
+        subject->id = r.ids.key[edge->subject];
         PUSH(subject->seen, subject->count, observe(&r, &votes, edge, end));
     }
     for (int i = 0; i < r.evidence.count; i++)

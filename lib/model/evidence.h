@@ -2,6 +2,7 @@
 #ifndef MODEL_EVIDENCE_H
 #define MODEL_EVIDENCE_H
 
+#include "base/input.h"
 #include "model/model.h"
 
 /* A set of states has a byte for each, 1 or 0. NULL is no constraint. */

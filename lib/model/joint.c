@@ -1,6 +1,7 @@
 #include "model/joint.h"
 
 #include "base/alloc.h"
+#include "model/rates.h"
 
 double joint_size(const Model *model)
 {
@@ -15,8 +16,10 @@ double joint_moves(const Model *model)
     double states = joint_size(model), moves = 0;
     for (const Variable *var = model->vars; var < model->vars + model->count; var++)
         for (int config = 0; config < var->cim.configs; config++) {
-            int size = var->states.count, row = var->cim.block[config] * size;
-            moves += states / var->cim.configs / size * (var->first[row + size] - var->first[row]);
+            int size = var->states.count, count = 0;
+            for (int s = 0; s < size; s++)
+                count += rates_of_row(var, rates_first_row(var, config) + s).count;
+            moves += states / var->cim.configs / size * count;
         }
     return moves;
 }
@@ -32,8 +35,35 @@ void joint_decode(const Model *model, size_t index, int *state)
 
 void joint_next(const Model *model, int *state)
 {
-    for (int v = 0; v < model->count && ++state[v] == model->vars[v].states.count; v++)
+    for (int v = 0; v < model->count; v++) {
+        if (++state[v] < model->vars[v].states.count)
+            return;
         state[v] = 0;
+    }
+}
+
+size_t joint_widest(const Model *model)
+{
+    size_t widest = 0;
+    for (int v = 0; v < model->count; v++)
+        widest += (size_t)model->vars[v].states.count - 1;
+    return widest;
+}
+
+Rates joint_row(const Model *model, size_t index, const int *state, Move *room)
+{
+    Rates row = {room};
+    size_t stride = 1;
+    for (int v = 0; v < model->count; v++) {
+        Rates own = rates_in_state(model, v, state);
+        size_t base = index - (size_t)state[v] * stride;
+        for (int m = 0; m < own.count; m++)
+            room[row.count++] =
+                (Move){(uint32_t)(base + own.moves[m].to * stride), own.moves[m].rate};
+        row.exit += own.exit;
+        stride *= (size_t)model->vars[v].states.count;
+    }
+    return row;
 }
 
 void joint_start(const Model *model, double *p)
@@ -50,9 +80,12 @@ void joint_start(const Model *model, double *p)
         n *= (size_t)var->states.count;
     }
     int *state = NEW(int, (size_t)model->count);
-    for (int v = 0; v < model->count; v++)
-        for (size_t i = 0; model->vars[v].initial.parents && i < n; i++, joint_next(model, state))
+    for (int v = 0; v < model->count; v++) {
+        if (!model->vars[v].initial.parents)
+            continue;
+        for (size_t i = 0; i < n; i++, joint_next(model, state))
             p[i] *= model_start(model, v, state, state[v]);
+    }
     free(state);
 }
 
@@ -73,7 +106,7 @@ VarSet joint_ancestors(const Model *model, VarSet seeds, const int *held, bool *
     visit(&found, seeds, held, seen);
     for (int i = 0; i < found.count; i++) {
         const Variable *var = &model->vars[found.var[i]];
-        visit(&found, (VarSet){var->cim.parents, var->cim.parent}, held, seen);
+        visit(&found, rates_parents(var), held, seen);
         visit(&found, (VarSet){var->initial.parents, var->initial.parent}, held, seen);
     }
     for (int i = 0; i < found.count; i++)

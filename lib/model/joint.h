@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "model/model.h"
+#include "model/rates.h"
 
 #define JOINT_MAX_STATES 4e9
 
@@ -15,17 +15,16 @@
 /* In the corner cell of a square table, the probabilities of the initial law follow this. */
 #define JOINT_CORNER "ctbn initial "
 
-/* Some variables of a model. */
-typedef struct {
-    int count;
-    int *var;
-} VarSet;
-
 double joint_size(const Model *model);
 /* The off-diagonal entries of the joint generator that are not zero. */
 double joint_moves(const Model *model);
 void joint_decode(const Model *model, size_t index, int *state);
 void joint_next(const Model *model, int *state);
+/* No joint state has more moves than this. */
+size_t joint_widest(const Model *model);
+/* A row of the joint generator, written into `room`, with one variable's moves after another's.
+ * `state` is the index decoded. */
+Rates joint_row(const Model *model, size_t index, const int *state, Move *room);
 /* Writes the law at time 0, a probability for each joint state. */
 void joint_start(const Model *model, double *p);
 

@@ -6,10 +6,10 @@ int model_add_variable(Model *model, const char *name)
 {
     static int only_block;
     const Rule no_parents = {.configs = 1, .block = &only_block};
-    int v = names_intern(&model->names, name);
+    int v = intern_add(&model->names, name);
     if (v == model->count)
         PUSH(model->vars, model->count,
-             (Variable){.name = model->names.name[v], .cim = no_parents, .initial = no_parents});
+             (Variable){.name = model->names.key[v], .cim = no_parents, .initial = no_parents});
     return v;
 }
 
@@ -40,27 +40,9 @@ int rule_parent_state(const Model *model, const Rule *rule, int config, int i)
     return config / rule->stride[i] % model->vars[rule->parent[i]].states.count;
 }
 
-void variable_add_move(Variable *var, int to, double rate)
-{
-    if (rate > 0)
-        PUSH(var->moves, var->move_count, (Move){(uint32_t)to, rate});
-}
-
-void variable_end_row(Variable *var)
-{
-    if (!var->first)
-        var->first = NEW(int, 1);
-    GROW(var->first, var->rows + 1);
-    var->first[var->rows + 1] = var->move_count;
-    double sum = 0;
-    for (int m = var->first[var->rows]; m < var->move_count; m++)
-        sum += var->moves[m].rate;
-    PUSH(var->exit, var->rows, sum);
-}
-
 int model_find(const Model *model, Place place, const char *name)
 {
-    int v = names_find(&model->names, name);
+    int v = intern_find(&model->names, name);
     if (v < 0)
         fail_at(place, "there is no variable '%.80s'", name);
     return v;
@@ -68,36 +50,47 @@ int model_find(const Model *model, Place place, const char *name)
 
 int model_find_state(const Model *model, Place place, int v, const char *name)
 {
-    int state = names_find(&model->vars[v].states, name);
+    int state = intern_find(&model->vars[v].states, name);
     if (state < 0)
         fail_at(place, "variable '%.80s' has no state '%.80s'", model->vars[v].name, name);
     return state;
 }
 
-int *model_start_order(const Model *model, int *stuck)
+/* A depth-first search from `root`, which appends to `order`. Returns a variable on a cycle, or -1.
+ * A variable's progress is 0 at first, 1 + its parents tried while on the path, and -1 once placed.
+ */
+static int place_ancestors(const Model *model, int root, int *progress, int *path, VarSet *order)
 {
-    size_t count = (size_t)model->count, placed = 0;
-    int *order = NEW(int, count), *path = NEW(int, count);
-    int *progress = NEW(int, count); /* 1 + parents tried while on the path; -1 once placed */
-    for (int root = 0; order && root < model->count; root++) {
-        int depth = progress[root] ? -1 : 0;
-        for (path[0] = root; order && depth >= 0;) {
-            int v = path[depth], next = progress[v]++;
-            const Rule *rule = &model->vars[v].initial;
-            if (next == rule->parents) {
-                progress[v] = -1;
-                order[placed++] = v;
-                depth--;
-            } else if (progress[rule->parent[next]] == 0) {
-                path[++depth] = rule->parent[next];
-            } else if (progress[rule->parent[next]] > 0) {
-                *stuck = v;
-                free(order);
-                order = NULL;
-            }
+    path[0] = root;
+    for (int depth = 0; depth >= 0;) {
+        int v = path[depth], next = progress[v]++;
+        const Rule *rule = &model->vars[v].initial;
+        if (next == rule->parents) {
+            progress[v] = -1;
+            order->var[order->count++] = v;
+            depth--;
+        } else if (progress[rule->parent[next]] == 0) {
+            path[++depth] = rule->parent[next];
+        } else if (progress[rule->parent[next]] > 0) {
+            return v;
         }
     }
+    return -1;
+}
+
+int *model_start_order(const Model *model, int *stuck)
+{
+    size_t count = (size_t)model->count;
+    int *path = NEW(int, count), *progress = NEW(int, count);
+    VarSet order = {0, NEW(int, count)};
+    *stuck = -1;
+    for (int root = 0; root < model->count; root++)
+        if (*stuck < 0 && !progress[root])
+            *stuck = place_ancestors(model, root, progress, path, &order);
     free(path);
     free(progress);
-    return order;
+    if (*stuck < 0)
+        return order.var;
+    free(order.var);
+    return NULL;
 }

@@ -5,10 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/input.h"
 #include "base/intern.h"
-#include "base/options.h"
-#include "base/text.h"
+#include "base/report.h"
 
 enum { MODEL_MAX_CONFIGS = 1 << 24, MODEL_MAX_ROWS = 1 << 27 };
 
@@ -26,24 +24,34 @@ typedef struct {
     int *block;
 } Rule;
 
+/* Private to model/rates.h. Row (block * states + from) holds the moves from first[row] to
+ * first[row + 1]. */
 typedef struct {
-    const char *name;
-    Names states;
-    Rule cim, initial;
-    /* Row (block * states + from) holds the moves from first[row] to first[row + 1]: only those of
-     * positive rate, by rising target. */
     int rows, move_count;
     int *first;
     Move *moves;
-    double *exit;  /* the sum of each row */
+    double *exit; /* the sum of each row */
+} RateTable;
+
+typedef struct {
+    const char *name;
+    InternTable states;
+    Rule cim, initial;
+    RateTable table;
     double *start; /* one law for each block of `initial`; NULL if uniform by default */
 } Variable;
 
 typedef struct {
-    Names names;
+    InternTable names;
     int count;
     Variable *vars;
 } Model;
+
+/* Some variables of a model. */
+typedef struct {
+    int count;
+    int *var;
+} VarSet;
 
 static inline int rule_block(const Rule *rule, const int *state)
 {
@@ -51,12 +59,6 @@ static inline int rule_block(const Rule *rule, const int *state)
     for (int i = 0; i < rule->parents; i++)
         config += rule->stride[i] * state[rule->parent[i]];
     return rule->block[config];
-}
-
-/* The row that applies to variable v in a joint state. */
-static inline int model_row(const Model *model, int v, const int *state)
-{
-    return rule_block(&model->vars[v].cim, state) * model->vars[v].states.count + state[v];
 }
 
 static inline double model_start(const Model *model, int v, const int *state, int s)
@@ -70,8 +72,6 @@ static inline double model_start(const Model *model, int v, const int *state, in
 int model_add_variable(Model *model, const char *name);
 Rule rule_make(const Model *model, const int *parent, int parents);
 void rule_free(Rule *rule);
-void variable_add_move(Variable *var, int to, double rate);
-void variable_end_row(Variable *var);
 
 /* The state of the rule's i-th parent in a configuration. */
 int rule_parent_state(const Model *model, const Rule *rule, int config, int i);
@@ -81,14 +81,5 @@ int model_find_state(const Model *model, Place place, int v, const char *name);
 /* Variables in an order in which each follows the parents of its initial law; on a cycle, NULL
  * and a variable on it. */
 int *model_start_order(const Model *model, int *stuck);
-
-/* model_read.c. Without `rates`, the text has only variable and initial lines. */
-Model *model_parse(Input *input, List defines, bool rates);
-Model *model_read(const char *path, List defines);
-
-/* model_write.c */
-void model_write(Text *out, const Model *model, bool rates);
-void model_write_term(Text *out, const Model *model, int v, int state);
-void model_write_config(Text *out, const Model *model, const Rule *rule, int config);
 
 #endif

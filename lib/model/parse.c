@@ -1,12 +1,16 @@
 /* The model language. Declarations take effect as they are read; cim and initial lines wait for the
  * end of the file, so that they may name what is declared below them. */
+#include "model/parse.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/pattern.h"
+#include "csv/stream.h"
 #include "math/expr.h"
 #include "model/cases.h"
+#include "model/rates.h"
 
 #define BLANKS " \t\f\v"
 #define MAX_RATE 1e300
@@ -76,12 +80,12 @@ static void read_param(Reader *r)
 {
     Lexer *lexer = &r->lexer;
     char *name = alloc_copy(lexer_name(lexer, "a parameter"), lexer->word.length);
-    if (names_find(&r->params.names, name) >= 0)
+    if (intern_find(&r->params.names, name) >= 0)
         fail_at(lexer->place, "parameter '%.80s' is declared twice", name);
     lexer_advance(lexer);
     if (lexer->kind == TOKEN_EQUALS)
         lexer_advance(lexer);
-    int given = names_find(&r->overrides.names, name);
+    int given = intern_find(&r->overrides.names, name);
     params_set(&r->params, lexer->place, name,
                given >= 0 ? r->overrides.values[given]
                           : expr_constant(lexer->place, rest_of_line(r), &r->params));
@@ -99,7 +103,7 @@ static void read_variable(Reader *r)
     lexer_advance(lexer);
     do {
         int before = var->states.count;
-        if (names_intern(&var->states, lexer_name(lexer, "a state")) < before)
+        if (intern_add(&var->states, lexer_name(lexer, "a state")) < before)
             fail_at(lexer->place, "state '%.80s' is declared twice", lexer->word.data);
         lexer_advance(lexer);
     } while (lexer->kind != TOKEN_END);
@@ -231,21 +235,12 @@ static void close_block(Reader *r)
             if (i && entries[i - 1].from == from && entries[i - 1].to == entries[i].to)
                 fail_at((Place){r->block.place.file, entries[i].line},
                         "this move already has a rate, on line %ld", entries[i - 1].line);
-            variable_add_move(var, entries[i].to, entries[i].rate);
+            rates_add_move(var, entries[i].to, entries[i].rate);
         }
-        variable_end_row(var);
+        rates_end_row(var);
     }
     r->block.var = -1;
     r->block.count = r->block.matrix_rows = 0;
-}
-
-_Noreturn static void refuse_line(const Lexer *lexer)
-{
-    const char *hint = !strncmp(lexer->start, "%%", 2) ? ": this is a matrix, not a model"
-                       : strchr(lexer->start, ',')     ? ": this is a table, not a model"
-                                                       : "";
-    fail_at(lexer->place, "expected param, variable, cim or initial at '%.40s'%s", lexer->start,
-            hint);
 }
 
 /* Returns the other lines, each terminated; one that is spent is left empty. */
@@ -260,7 +255,8 @@ static Text read_declarations(Reader *r, Input *input)
         Keyword keyword = keyword_of(&r->lexer);
         bool blank = r->lexer.kind == TOKEN_END;
         if (keyword == ROW && !blank && !in_block)
-            refuse_line(&r->lexer);
+            fail_at(input->place, "expected param, variable, cim or initial at '%.40s'",
+                    r->lexer.start);
         in_block = keyword == CIM || (in_block && keyword == ROW);
         bool spent = blank || keyword == PARAM || keyword == VARIABLE;
         text_append(&waiting, spent ? "" : line, spent ? 1 : length + 1);
@@ -329,8 +325,8 @@ Model *model_parse(Input *input, List defines, bool rates)
     if (!r.model->count)
         fail_at(input->place, "the model declares no variable");
     for (int i = 0; i < r.overrides.names.count; i++)
-        if (names_find(&r.params.names, r.overrides.names.name[i]) < 0)
-            fail_usage("-D: %s has no parameter '%s'", file.file, r.overrides.names.name[i]);
+        if (intern_find(&r.params.names, r.overrides.names.key[i]) < 0)
+            fail_usage("-D: %s has no parameter '%s'", file.file, r.overrides.names.key[i]);
     read_laws(&r, &waiting, file);
     resolve(&r, file.file, rates);
     free(waiting.data);
@@ -342,5 +338,9 @@ Model *model_parse(Input *input, List defines, bool rates)
 
 Model *model_read(const char *path, List defines)
 {
-    return model_parse(input_open(path), defines, true);
+    Input *input = input_open(path);
+    Stream stream = stream_of_text(input);
+    if (stream != STREAM_MODEL && stream != STREAM_UNKNOWN)
+        stream_refuse((Place){input->place.file, 1}, stream, "a model");
+    return model_parse(input, defines, true);
 }

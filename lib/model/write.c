@@ -1,10 +1,12 @@
-#include "model/model.h"
+#include "model/write.h"
+
+#include "model/rates.h"
 
 void model_write_term(Text *out, const Model *model, int v, int state)
 {
     text_add_name(out, model->vars[v].name);
     text_add(out, "=");
-    text_add_name(out, model->vars[v].states.name[state]);
+    text_add_name(out, model->vars[v].states.key[state]);
 }
 
 void model_write_config(Text *out, const Model *model, const Rule *rule, int config)
@@ -29,14 +31,14 @@ static void write_cim(Text *out, const Model *model, int v, int config)
     write_heading(out, model, v, &var->cim, config);
     text_add(out, "\n");
     for (int from = 0; from < var->states.count; from++) {
-        int row = var->cim.block[config] * var->states.count + from;
-        for (int m = var->first[row]; m < var->first[row + 1]; m++) {
+        Rates rates = rates_of_row(var, rates_first_row(var, config) + from);
+        for (int m = 0; m < rates.count; m++) {
             text_add(out, "  ");
-            text_add_name(out, var->states.name[from]);
+            text_add_name(out, var->states.key[from]);
             text_add(out, " -> ");
-            text_add_name(out, var->states.name[var->moves[m].to]);
+            text_add_name(out, var->states.key[rates.moves[m].to]);
             text_add(out, " ");
-            text_add_exact(out, var->moves[m].rate);
+            text_add_exact(out, rates.moves[m].rate);
             text_add(out, "\n");
         }
     }
@@ -60,16 +62,19 @@ void model_write(Text *out, const Model *model, bool rates)
         text_add_name(out, var->name);
         for (int s = 0; s < var->states.count; s++) {
             text_add(out, " ");
-            text_add_name(out, var->states.name[s]);
+            text_add_name(out, var->states.key[s]);
         }
         text_add(out, "\n");
     }
     for (int v = 0; v < model->count; v++) {
-        text_add(out, rates ? "\n" : "");
-        for (int config = 0; rates && config < model->vars[v].cim.configs; config++)
-            write_cim(out, model, v, config);
-        for (int config = 0; model->vars[v].start && config < model->vars[v].initial.configs;
-             config++)
-            write_initial(out, model, v, config);
+        const Variable *var = &model->vars[v];
+        if (rates) {
+            text_add(out, "\n");
+            for (int config = 0; config < var->cim.configs; config++)
+                write_cim(out, model, v, config);
+        }
+        if (var->start)
+            for (int config = 0; config < var->initial.configs; config++)
+                write_initial(out, model, v, config);
     }
 }

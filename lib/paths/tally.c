@@ -132,8 +132,9 @@ static void add_lane(Tally *tally, const Ledger *ledger, size_t window, double l
         const double *marks = others_marks ? tally->marks + (size_t)cell * BATCHES : NULL;
         add_units(tally, ledger, add_unit, cell, window, length, tally->dwell[cell], marks);
         others += tally->dwell[cell];
-        for (int edge = 0; marks && edge < ledger->edges; edge++)
-            others_marks[edge] += marks[edge];
+        if (marks)
+            for (int edge = 0; edge < ledger->edges; edge++)
+                others_marks[edge] += marks[edge];
     }
     if (longest != CELL_LENGTH)
         add_units(tally, ledger, add_longest, longest, window, length, others, others_marks);
@@ -174,8 +175,10 @@ static void advance(Tally *tally, int lane, int cell, double until)
     double *since = &tally->lane[lane].since;
     if (tally->batching && until - tally->start > BATCHES * ledger->width)
         widen_batches(tally, ledger, until - tally->start);
-    for (double edge; ledger->edges < BATCHES && (edge = edge_time(tally, ledger)) < until;
-         ledger->edges++) {
+    for (; ledger->edges < BATCHES; ledger->edges++) {
+        double edge = edge_time(tally, ledger);
+        if (edge >= until)
+            break;
         tally->dwell[cell] += edge - *since;
         *since = edge;
         for (int i = 0; i < ledger->visits; i++)
@@ -189,6 +192,7 @@ static void advance(Tally *tally, int lane, int cell, double until)
 void tally_stay_slowly(Tally *tally, int lane, int cell, double until)
 {
     Ledger *ledger = &tally->ledger[lane];
+    ASSERT(until >= tally->lane[lane].since);
     if (tally->dwell[cell] < 0) {
         tally->dwell[cell] = 0;
         PUSH(ledger->visited, ledger->visits, cell);
@@ -206,7 +210,9 @@ void tally_stay_slowly(Tally *tally, int lane, int cell, double until)
 
 void tally_count(Tally *tally, const Stay *stays, size_t count)
 {
-    for (size_t i = 0; tally->batching && i < count; i++)
+    if (!tally->batching)
+        return;
+    for (size_t i = 0; i < count; i++)
         if (stays[i].var >= 0)
             tally->stays[stays[i].var]++;
 }

@@ -4,7 +4,7 @@
 #define PATHS_TALLY_H
 
 #include "paths/totals.h"
-#include "paths/trajectory_read.h"
+#include "paths/trajectory.h"
 
 typedef struct {
     double since;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 
 enum { ENOUGH_EFFECTIVE = 30 };
 
@@ -24,7 +25,7 @@ Totals *totals_new(TotalsMode mode, Times times, bool joint, bool batches)
 int totals_cell(Totals *totals, const int *key, int pairs)
 {
     int count = totals->cells.count;
-    int cell = names_intern_bytes(&totals->cells, key, 2 * (size_t)pairs * sizeof *key);
+    int cell = intern_add_bytes(&totals->cells, key, 2 * (size_t)pairs * sizeof *key);
     if (cell < count)
         return cell;
     PUSH(totals->pairs, count, pairs);
@@ -98,7 +99,7 @@ static void write_row(Writer *w, const char *record, int level, const char *var,
 static void write_cell(Writer *w, const Totals *totals, const Model *model, int cell, size_t window)
 {
     int levels = totals->trajectories < TOTALS_FEW && cell != CELL_WEIGHT ? totals->levels : 1;
-    const int *key = (const int *)totals->cells.name[cell];
+    const int *key = (const int *)totals->cells.key[cell];
     for (int level = 0; level < levels; level++) {
         const Moments *m = totals_at(totals, cell, window) + level;
         const double numbers[] = {m->sum, m->squares, m->products};
@@ -109,7 +110,7 @@ static void write_cell(Writer *w, const Totals *totals, const Model *model, int 
         for (int i = 0; i < totals->pairs[cell]; i++) {
             const Variable *var = &model->vars[key[2 * i]];
             bool last = i == totals->pairs[cell] - 1;
-            write_row(w, last ? "state" : "and", level, var->name, var->states.name[key[2 * i + 1]],
+            write_row(w, last ? "state" : "and", level, var->name, var->states.key[key[2 * i + 1]],
                       numbers, last ? 3 : 0);
         }
         if (m->others > 0 && 2 * m->sum > totals_at(totals, CELL_LENGTH, window)->sum)

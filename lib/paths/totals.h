@@ -45,7 +45,7 @@ typedef struct {
     double logscale; /* w = exp(logweight - logscale) */
     bool joint;
     /* The key of a cell is an array of ints: a variable and its state, or several such pairs. */
-    Names cells;
+    InternTable cells;
     int *pairs; /* in each key */
     size_t room;
     Moments *moments;

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/number.h"
 #include "base/pattern.h"
+#include "csv/stream.h"
 
 enum { BATCH = 1024 };
 
@@ -27,12 +28,12 @@ struct TrajectoryReader {
     TrajectorySink sink;
     Table *table;
     int id_column, weight_column, var_column, state_column;
-    Names pair_names; /* "var\0state" */
+    InternTable pair_names; /* "var\0state" */
     Pair *pairs;
     Text key;
     Track *tracks;
     /* Ids under this header. A run of whole numbers, as the tools write, takes no memory. */
-    Names ids;
+    InternTable ids;
     double run_start, run_length;
     Exit first_exit;
     /* The current trajectory. */
@@ -65,13 +66,22 @@ static void check_name(Place place, const char *name, const char *role)
         fail_at(place, "the %s '%.80s' has a line break in it", role, name);
 }
 
+/* A new state in a last line without its end may be the start of an old one. */
+static void check_not_cut(Place place, const InternTable *states, const char *state)
+{
+    for (int s = 0; s < states->count; s++)
+        if (!strncmp(states->key[s], state, strlen(state)))
+            fail_at(place, "the file seems cut short inside '%.80s'; if not, end its last line",
+                    states->key[s]);
+}
+
 static Pair learn_pair(Reader *r, const char *var, const char *state)
 {
     Model *model = r->model;
     Place place = r->table->rows->place;
     check_name(place, var, "variable");
     check_name(place, state, "state");
-    int v = r->declared ? model_find(model, place, var) : names_find(&model->names, var);
+    int v = r->declared ? model_find(model, place, var) : intern_find(&model->names, var);
     if (v < 0 && r->settled)
         fail_at(place, "variable '%.80s' has no row at the start of the first trajectory", var);
     if (v < 0) {
@@ -81,12 +91,10 @@ static Pair learn_pair(Reader *r, const char *var, const char *state)
     }
     if (r->declared)
         return (Pair){v, model_find_state(model, place, v, state)};
-    Names *states = &model->vars[v].states;
-    for (int s = 0; rows_unended(r->table->rows) && s < states->count; s++)
-        if (!strncmp(states->name[s], state, strlen(state)) && names_find(states, state) < 0)
-            fail_at(place, "the file seems cut short inside '%.80s'; if not, end its last line",
-                    states->name[s]);
-    return (Pair){v, names_intern(states, state)};
+    InternTable *states = &model->vars[v].states;
+    if (rows_unended(r->table->rows) && intern_find(states, state) < 0)
+        check_not_cut(place, states, state);
+    return (Pair){v, intern_add(states, state)};
 }
 
 static inline Pair find_pair(Reader *r, Field var, Field state)
@@ -99,10 +107,10 @@ static inline Pair find_pair(Reader *r, Field var, Field state)
         text_append(&r->key, state.text, state.length);
         key = r->key.data;
     }
-    int number = names_find_bytes(&r->pair_names, key, length);
+    int number = intern_find_bytes(&r->pair_names, key, length);
     if (number < 0) {
         GROW(r->pairs, r->pair_names.count);
-        number = names_intern_bytes(&r->pair_names, key, length);
+        number = intern_add_bytes(&r->pair_names, key, length);
         r->pairs[number] = learn_pair(r, var.text, state.text);
     }
     return r->pairs[number];
@@ -132,7 +140,9 @@ static inline bool names_state_entered(const Reader *r)
 
 static void close_trajectory(Reader *r)
 {
-    for (int v = 0; r->open && v < r->model->count; v++) {
+    if (!r->open)
+        return;
+    for (int v = 0; v < r->model->count; v++) {
         Track *track = &r->tracks[v];
         const char *name = r->model->vars[v].name;
         if (!track->rows)
@@ -149,12 +159,10 @@ static void close_trajectory(Reader *r)
                     r->id.data, name);
         track->rows = 0;
     }
-    if (r->open) {
-        if (r->last_move == r->time && r->time < r->first_exit.time)
-            r->first_exit = (Exit){r->time, r->last_place};
-        deliver(r);
-        r->sink.end(r->sink.context, r->time);
-    }
+    if (r->last_move == r->time && r->time < r->first_exit.time)
+        r->first_exit = (Exit){r->time, r->last_place};
+    deliver(r);
+    r->sink.end(r->sink.context, r->time);
     r->open = false;
 }
 
@@ -167,13 +175,13 @@ static void check_id_is_new(Reader *r, const char *id)
     if (n >= 0 && r->run_length == 0)
         r->run_start = n;
     bool in_run = n >= r->run_start && n < r->run_start + r->run_length;
-    if (in_run || names_find(&r->ids, id) >= 0)
+    if (in_run || intern_find(&r->ids, id) >= 0)
         fail_at(r->table->rows->place,
                 "the rows of trajectory '%.80s' are not together: sort by IdSample, then time", id);
     if (n >= 0 && n == r->run_start + r->run_length)
         r->run_length++;
     else
-        names_intern(&r->ids, id);
+        intern_add(&r->ids, id);
 }
 
 static inline bool differs(const Text *text, Field field)
@@ -218,14 +226,14 @@ _Noreturn static void refuse_sequence(const Reader *r, Pair pair)
     const Track *track = &r->tracks[pair.var];
     Place place = r->table->rows->place;
     if (!r->begun && r->time == r->start && table_column(r->table, "duration") >= 0)
-        fail_at(place, "this is a table of results; expected " TRAJECTORY_TABLE);
+        stream_refuse(place, STREAM_RESULTS, TRAJECTORY_TABLE);
     if (!track->rows)
         fail_at(place, "'%.80s' has no row at the start of trajectory '%.80s'", var->name,
                 r->id.data);
     fail_at(place,
             "'%.80s' cannot leave '%.80s', as it is not in it: if rows name the state entered, use "
             "--entered",
-            var->name, var->states.name[pair.state]);
+            var->name, var->states.key[pair.state]);
 }
 
 static inline void take(Reader *r, Pair pair)
@@ -291,16 +299,9 @@ static void take_row(Reader *r)
 static void find_columns(Reader *r)
 {
     const Table *table = r->table;
-    Place place = table->header_place;
-    bool of_dwells = table_column(table, "duration") == table->width - 1 &&
-                     table_column(table, "var") < 0 &&
-                     number_parse(table->field[table->width - 1].text, &(double){0});
-    if (table_column(table, "probability") >= 0 || of_dwells)
-        fail_at(place, "this is a table of results; expected " TRAJECTORY_TABLE);
-    if (table_column(table, "record") >= 0 && table_column(table, "squares") >= 0)
-        fail_at(place, "these are totals; expected " TRAJECTORY_TABLE);
-    if (table_column(table, "until") >= 0)
-        fail_at(place, "a table with an until column is evidence; expected " TRAJECTORY_TABLE);
+    Stream stream = stream_of_table(table);
+    if (stream != STREAM_TRAJECTORIES)
+        stream_refuse(table->header_place, stream, TRAJECTORY_TABLE);
     r->id_column = table_column(table, "IdSample");
     r->weight_column = table_column(table, "logweight");
     r->var_column = table_column(table, "var");
@@ -317,7 +318,7 @@ bool trajectory_read(Reader *r, Table *table)
         r->tracks = NEW(Track, (size_t)r->model->count);
     }
     find_columns(r);
-    names_free(&r->ids);
+    intern_free(&r->ids);
     r->run_length = 0;
     Place header = table->header_place;
     bool more;

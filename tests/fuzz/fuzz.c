@@ -6,12 +6,16 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../../cmd/ctbn-expm/input/source.h"
-#include "../../cmd/rsample/interval/interval.h"
 #include "base/alloc.h"
 #include "base/pattern.h"
-#include "csv/numbers.h"
+#include "csv/stream.h"
+#include "density/points.h"
+#include "input/market.h"
+#include "input/square.h"
+#include "interval/evaluate.h"
 #include "model/evidence.h"
+#include "model/parse.h"
+#include "model/write.h"
 #include "paths/trajectory_read.h"
 
 enum { MAX_LIVE = 1 << 22 };
@@ -108,7 +112,7 @@ static void read_trajectories(Input *input, bool entered)
     Model *model = NEW(Model, 1);
     TrajectorySink sink = {ignore_begin, check_stays, ignore_end, model};
     TrajectoryReader *reader = trajectory_reader(model, entered, sink);
-    Table *table = table_open(input, "");
+    Table *table = stream_open_table(input, "");
     while (trajectory_read(reader, table))
         continue;
 }
@@ -131,8 +135,10 @@ static void parse(const char *parser, const char *text, size_t size)
     } else if (!strcmp(parser, "evidence")) {
         evidence_read(input,
                       model_parse(input_from_text("", weather, strlen(weather)), (List){0}, false));
+    } else if (size % 3 == 0) {
+        square_read(input);
     } else {
-        grid_read(input, (GridShape)(size % 3));
+        (size % 3 == 1 ? points_read_list : points_read_pairs)(input);
     }
 }
 

@@ -1,7 +1,7 @@
 /* Prints the limit that a made-up tree of control groups sets: cgroup MEMBERSHIP MOUNT. */
 #include <stdio.h>
 
-#include "../../cmd/ctbn-expm/matrix/cgroup.h"
+#include "matrix/cgroup.h"
 
 int main(int argc, char **argv)
 {

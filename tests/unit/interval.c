@@ -1,5 +1,5 @@
 /* An interval holds the value at each point in it, and a point has the value that doubles give. */
-#include "../../cmd/rsample/interval/interval.h"
+#include "interval/evaluate.h"
 
 #include "base/alloc.h"
 #include "check.h"

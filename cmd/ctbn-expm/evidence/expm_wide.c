@@ -1,9 +1,8 @@
-/* The series and the squarings again, in wide numbers. This is some thirty times slower, and is
- * used only for evidence whose result underflow in doubles may have changed. */
+#include "evidence/expm_wide.h"
+
 #include <string.h>
 
 #include "base/alloc.h"
-#include "evidence/message.h"
 #include "solve/series.h"
 
 #define MAX_WORK 3e10 /* wide operations for one advance: a minute or two */
@@ -66,8 +65,9 @@ static void square(Wide *matrix, size_t n)
     for (size_t i = 0; i < n; i++) {
         Wide *row = memset(matrix + i * n, 0, n * sizeof *row), sum = {0};
         for (size_t k = 0; k < n; k++)
-            for (size_t j = 0; old[i * n + k].m != 0 && j < n; j++)
-                add_product(&row[j], old[i * n + k], old[k * n + j]);
+            if (old[i * n + k].m != 0)
+                for (size_t j = 0; j < n; j++)
+                    add_product(&row[j], old[i * n + k], old[k * n + j]);
         for (size_t j = 0; j < n; j++)
             sum = wide_add(sum, row[j]);
         for (size_t j = 0; j < n; j++)
@@ -76,7 +76,8 @@ static void square(Wide *matrix, size_t n)
     free(old);
 }
 
-static void climb(const Steps *s, Direction direction, double time, int squarings, Wide *v)
+static void advance_by_squaring(const Steps *s, Direction direction, double time, int squarings,
+                                Wide *v)
 {
     size_t n = s->n;
     Wide *matrix = NEW(Wide, n * n), *old = alloc_copy(v, n * sizeof *v);
@@ -95,7 +96,7 @@ static void climb(const Steps *s, Direction direction, double time, int squaring
     free(old);
 }
 
-void message_advance_widely(Message *m, const Chain *chain, Direction direction, double time)
+void expm_wide_advance(Message *m, const Chain *chain, Direction direction, double time)
 {
     Compact c = chain_compact(chain);
     Steps s = {c.n, chain->rate, c.rows, NEW(double, c.n)};
@@ -114,11 +115,12 @@ void message_advance_widely(Message *m, const Chain *chain, Direction direction,
              "its explanations differ by more than a factor of 1e250",
              chain->op->n, time);
     if (by_squaring < by_series)
-        climb(&s, direction, time, squarings, v);
+        advance_by_squaring(&s, direction, time, squarings, v);
     else
         sum_series(&s, direction, time, v);
-    for (size_t i = 0; i < c.n && c.state[i] < chain->op->n; i++)
-        m->weight[c.state[i]] = v[i];
+    for (size_t i = 0; i < c.n; i++)
+        if (c.state[i] < chain->op->n)
+            m->weight[c.state[i]] = v[i];
     free(v);
     free(s.stay);
     compact_free(&c);

@@ -1,7 +1,5 @@
 #include "evidence/message.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 
 Message message_new(size_t n)
@@ -12,21 +10,21 @@ Message message_new(size_t n)
 Message message_copy(const Message *m, size_t n)
 {
     return (Message){alloc_copy(m->weight, n * sizeof(Wide)),
-                     m->doubt ? alloc_copy(m->doubt, n * sizeof(Wide)) : NULL};
+                     m->underflow ? alloc_copy(m->underflow, n * sizeof(Wide)) : NULL};
 }
 
 void message_fill(Message *m, size_t n, const double *weights)
 {
     for (size_t i = 0; i < n; i++)
         m->weight[i] = wide(weights ? weights[i] : 1);
-    free(m->doubt);
-    m->doubt = NULL;
+    free(m->underflow);
+    m->underflow = NULL;
 }
 
 void message_free(Message *m)
 {
     free(m->weight);
-    free(m->doubt);
+    free(m->underflow);
 }
 
 static inline bool exceeds(Wide a, Wide b)
@@ -48,36 +46,21 @@ Wide message_flatten(const Wide *weight, size_t n, double *out)
     return unit;
 }
 
-static size_t stride_of(const Model *model, int v)
-{
-    size_t stride = 1;
-    for (int i = 0; i < v; i++)
-        stride *= (size_t)model->vars[i].states.count;
-    return stride;
-}
-
-void states_restrict(const Model *model, int v, StateSet set, char *alive)
-{
-    size_t stride = stride_of(model, v), n = stride_of(model, model->count);
-    size_t size = (size_t)model->vars[v].states.count;
-    for (size_t base = 0; base < n; base += size * stride)
-        for (size_t s = 0; s < size; s++)
-            for (size_t i = 0; !set[s] && i < stride; i++)
-                alive[base + s * stride + i] = 0;
-}
-
 void message_confine(Message *m, size_t n, const char *alive)
 {
+    if (alive)
+        for (size_t i = 0; i < n; i++)
+            m->weight[i] = alive[i] ? m->weight[i] : (Wide){0};
+    if (!m->underflow)
+        return;
     bool matters = false;
-    for (size_t i = 0; alive && i < n; i++)
-        m->weight[i] = alive[i] ? m->weight[i] : (Wide){0};
-    for (size_t i = 0; m->doubt && i < n; i++) {
-        m->doubt[i] = !alive || alive[i] ? m->doubt[i] : (Wide){0};
-        matters |= exceeds(m->doubt[i], wide_multiply(m->weight[i], wide(MESSAGE_NEGLIGIBLE)));
+    for (size_t i = 0; i < n; i++) {
+        m->underflow[i] = !alive || alive[i] ? m->underflow[i] : (Wide){0};
+        matters |= exceeds(m->underflow[i], wide_multiply(m->weight[i], wide(MESSAGE_NEGLIGIBLE)));
     }
     if (!matters) { /* it is then a tiny relative error, and those never grow */
-        free(m->doubt);
-        m->doubt = NULL;
+        free(m->underflow);
+        m->underflow = NULL;
     }
 }
 
@@ -98,16 +81,17 @@ static Wide *jump(Wide *weight, const Operator *op, Direction direction, const c
     return next;
 }
 
-void message_observe(Message *m, const Operator *op, Direction direction, const Observation *seen)
+void message_observe(Message *m, const StateSpace *space, const Operator *op, Direction direction,
+                     const Observation *seen)
 {
     if (!seen->at)
         return;
-    char *allowed = memset(NEW(char, op->n), 1, op->n);
-    states_restrict(op->model, seen->var, seen->at, allowed);
+    char *allowed = statespace_mask(space);
+    statespace_restrict(space, seen->var, seen->at, allowed);
     if (seen->jump)
         m->weight = jump(m->weight, op, direction, allowed);
-    if (seen->jump && m->doubt)
-        m->doubt = jump(m->doubt, op, direction, allowed);
+    if (seen->jump && m->underflow)
+        m->underflow = jump(m->underflow, op, direction, allowed);
     message_confine(m, op->n, seen->jump ? NULL : allowed);
     free(allowed);
 }

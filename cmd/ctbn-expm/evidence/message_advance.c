@@ -1,6 +1,6 @@
-/* Carries a message through time in doubles: a piece at a time, each at its own scale. */
+#include "evidence/message_advance.h"
+
 #include "base/alloc.h"
-#include "evidence/message.h"
 #include "matrix/vector.h"
 #include "solve/limit.h"
 #include "solve/series.h"
@@ -8,16 +8,16 @@
 #define SAFE 1e-250      /* a double above this has lost nothing that matters to underflow */
 #define UNDERFLOW 1e-290 /* at most this much can be lost in one piece */
 #define FADED 1e-200     /* a piece that leaves less is too long */
-enum { MAX_LADDER_PIECES = 2000 };
+enum { MAX_SQUARING_PIECES = 2000 }; /* with more, wide numbers are faster */
 
 typedef struct {
     Propagator *p;
     Direction direction;
     double time, left, piece;
-    bool climbing; /* by the ladder, whose pieces may be of any length */
+    bool squaring; /* whose pieces may be of any length */
     bool probed;
     double *before, *after;
-} Passage;
+} Advance;
 
 /* Whether each state of the chain has a safe weight in `after`, or one that is 0 by rights: it had
  * none before, and no state with a weight leads to it. Overwrites `before`. */
@@ -45,7 +45,7 @@ static bool nothing_lost(const Message *m, const Chain *chain, Direction directi
     return i == n;
 }
 
-/* Once a piece scales all weights alike, so do all later ones (Collatz and Wielandt). Returns the
+/* Once a piece scales all weights alike, so do all later ones (Collatz, 1942). Returns the
  * logarithm of the factor, and in *spread how far from alike they are. */
 static double common_factor(const double *before, const double *after, size_t n, double *spread)
 {
@@ -60,12 +60,12 @@ static double common_factor(const double *before, const double *after, size_t n,
 }
 
 /* Tries to cover the rest of a long time at once. */
-static void skip_ahead(Message *m, Passage *s, double spread, double log_factor)
+static void skip_ahead(Message *m, Advance *s, double spread, double log_factor)
 {
     const Chain *chain = &s->p->chain;
     size_t n = chain->op->n;
     double pieces = s->left / s->piece, tolerance = s->p->tolerance;
-    bool steady = (spread + 1e-14) * pieces <= tolerance && !(chain->alive && m->doubt);
+    bool steady = (spread + 1e-14) * pieces <= tolerance && !(chain->alive && m->underflow);
     /* Weights that stand still may hide a slow leak, unless the chain mixes. */
     if (!steady && spread < 1e-13 && !chain->alive && !s->probed) {
         s->probed = true;
@@ -78,17 +78,18 @@ static void skip_ahead(Message *m, Passage *s, double spread, double log_factor)
     if (!steady)
         return;
     s->left = 0;
-    Wide factor = wide_exp(chain->alive ? log_factor * pieces : 0), all_doubt = {0};
+    Wide factor = wide_exp(chain->alive ? log_factor * pieces : 0), all_lost = {0};
     for (size_t i = 0; i < n; i++) {
         m->weight[i] = wide_multiply(m->weight[i], factor);
-        all_doubt = m->doubt ? wide_add(all_doubt, m->doubt[i]) : all_doubt;
+        all_lost = m->underflow ? wide_add(all_lost, m->underflow[i]) : all_lost;
     }
-    for (size_t i = 0; m->doubt && i < n; i++)
-        m->doubt[i] = all_doubt;
+    if (m->underflow)
+        for (size_t i = 0; i < n; i++)
+            m->underflow[i] = all_lost;
 }
 
 /* Leaves the weights after the piece in s->after, and returns their unit. */
-static Wide propagate(Passage *s, const Wide *weight, double piece)
+static Wide propagate(Advance *s, const Wide *weight, double piece)
 {
     size_t n = s->p->chain.op->n;
     Wide unit = message_flatten(weight, n, s->after);
@@ -99,7 +100,7 @@ static Wide propagate(Passage *s, const Wide *weight, double piece)
 }
 
 /* Returns false if the piece was too long for doubles. */
-static bool advance_piece(Message *m, Passage *s)
+static bool advance_piece(Message *m, Advance *s)
 {
     const Chain *chain = &s->p->chain;
     size_t n = chain->op->n;
@@ -107,24 +108,24 @@ static bool advance_piece(Message *m, Passage *s)
     Wide unit = propagate(s, m->weight, piece), lost = wide_multiply(unit, wide(UNDERFLOW));
     if (unit.m > 0 && vector_sum(s->after, n) < FADED)
         return false;
-    s->left = unit.m > 0 || m->doubt ? s->left - piece : 0;
-    bool may_skip = s->left > 2 * s->piece && !s->climbing;
+    s->left = unit.m > 0 || m->underflow ? s->left - piece : 0;
+    bool may_skip = s->left > 2 * s->piece && !s->squaring;
     double log_factor = may_skip ? common_factor(s->before, s->after, n, &spread) : 0;
     bool whole = nothing_lost(m, chain, s->direction, s->before, s->after);
     for (size_t i = 0; i < n; i++)
         m->weight[i] = wide_multiply(wide(s->after[i]), unit);
-    /* Old doubt moves on as weights do, and underflows in its turn. */
-    if (m->doubt) {
-        unit = propagate(s, m->doubt, piece);
+    /* The bound on earlier underflow moves on as weights do, and underflows in its turn. */
+    if (m->underflow) {
+        unit = propagate(s, m->underflow, piece);
         lost = wide_add(whole ? wide(0) : lost, wide_multiply(unit, wide(UNDERFLOW)));
         for (size_t i = 0; i < n; i++)
-            m->doubt[i] = wide_add(wide_multiply(wide(s->after[i]), unit), lost);
+            m->underflow[i] = wide_add(wide_multiply(wide(s->after[i]), unit), lost);
     } else if (!whole) {
-        m->doubt = NEW(Wide, n);
+        m->underflow = NEW(Wide, n);
         for (size_t i = 0; i < n; i++)
-            m->doubt[i] = lost;
+            m->underflow[i] = lost;
     }
-    message_confine(m, n, m->doubt ? chain->alive : NULL);
+    message_confine(m, n, m->underflow ? chain->alive : NULL);
     if (may_skip)
         skip_ahead(m, s, spread, log_factor);
     return true;
@@ -133,11 +134,11 @@ static bool advance_piece(Message *m, Passage *s)
 bool message_advance(Message *m, Propagator *p, Direction direction, double time)
 {
     const Chain *chain = &p->chain;
-    bool climbing = propagator_climbs(p, time);
-    Passage s = {p, direction, time, time, climbing ? time : SERIES_SPAN / chain->rate, climbing};
+    bool squaring = propagator_squares(p, time);
+    Advance s = {p, direction, time, time, squaring ? time : SERIES_SPAN / chain->rate, squaring};
     s.before = vector_new(chain->op);
     s.after = vector_new(chain->op);
-    while (s.left > 0 && (!climbing || s.piece * MAX_LADDER_PIECES > time)) {
+    while (s.left > 0 && (!squaring || s.piece * MAX_SQUARING_PIECES > time)) {
         if (!advance_piece(m, &s))
             s.piece /= 2;
         if (s.left > 0)

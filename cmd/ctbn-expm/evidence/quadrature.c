@@ -2,8 +2,9 @@
  * smooth between observations but change fast near them, so panels start at the width of the
  * fastest move on both sides and double inwards. All are then halved until the result stands still.
  */
+#include "evidence/quadrature.h"
+
 #include "base/alloc.h"
-#include "evidence/smooth.h"
 #include "matrix/vector.h"
 
 enum { NODES = 8, MAX_HALVINGS = 10 };
@@ -26,7 +27,9 @@ static void add_panel(Nodes *nodes, double from, double to, int halvings)
         add_panel(nodes, middle, to, halvings - 1);
         return;
     }
-    for (int i = 0; radius > 0 && i < NODES; i++) {
+    if (radius == 0)
+        return;
+    for (int i = 0; i < NODES; i++) {
         int k = i < NODES / 2 ? NODES / 2 - 1 - i : i - NODES / 2;
         double time = middle + (i < NODES / 2 ? -radius : radius) * node[k];
         GROW(nodes->weight, nodes->count);
@@ -49,7 +52,7 @@ static void add_stretch(Nodes *nodes, double from, double to, double width, int 
 /* Writes the averages up to the first `count` times, all above 0 and finite. */
 static void integrate(Timeline *timeline, const Subject *subject, const Job *job, int halvings)
 {
-    size_t size = job->view->size, next = 0;
+    size_t size = job->projection->size, next = 0;
     Nodes nodes = {0};
     double from = 0;
     for (size_t i = 0; i < job->count;) {
@@ -59,7 +62,7 @@ static void integrate(Timeline *timeline, const Subject *subject, const Job *job
         from = to;
     }
     Job instants = {
-        job->chain,  job->start, job->view,          nodes.time,
+        job->chain,  job->start, job->projection,    nodes.time,
         nodes.count, AT_INSTANT, job->tolerance / 4, NEW(double, (nodes.count + 1) * size)};
     smooth_instants(timeline, subject, &instants, false);
     double *area = instants.out + nodes.count * size;
@@ -76,7 +79,7 @@ static void integrate(Timeline *timeline, const Subject *subject, const Job *job
 
 static void refine(Timeline *timeline, const Subject *subject, const Job *job)
 {
-    size_t size = job->view->size;
+    size_t size = job->projection->size;
     double *coarse = NEW(double, job->count *size), change = INFINITY;
     for (int halvings = 0; change > job->tolerance; halvings++) {
         if (halvings > MAX_HALVINGS)
@@ -92,14 +95,14 @@ static void refine(Timeline *timeline, const Subject *subject, const Job *job)
 
 static void integrate_all(Timeline *timeline, const Subject *subject, const Job *job)
 {
-    size_t size = job->view->size;
+    size_t size = job->projection->size;
     Job inner = *job;
     /* At 0 and at infinity, the average is the law itself. */
     for (size_t i = 0; i < job->count; i++) {
         if (job->times[i] > 0 && isfinite(job->times[i]))
             continue;
-        Job end = {job->chain, job->start, job->view,      job->times + i,
-                   1,          AT_INSTANT, job->tolerance, job->out + i * size};
+        Job end = {job->chain, job->start, job->projection, job->times + i,
+                   1,          AT_INSTANT, job->tolerance,  job->out + i * size};
         smooth_instants(timeline, subject, &end, false);
         inner.count--;
         inner.times += job->times[i] == 0;
@@ -107,8 +110,9 @@ static void integrate_all(Timeline *timeline, const Subject *subject, const Job 
     }
     if (inner.count)
         refine(timeline, subject, &inner);
-    for (size_t i = 0; job->measure == IN_TOTAL && i < job->count; i++)
-        vector_scale(job->out + i * size, job->times[i], size);
+    if (job->measure == IN_TOTAL)
+        for (size_t i = 0; i < job->count; i++)
+            vector_scale(job->out + i * size, job->times[i], size);
 }
 
 /* What had been seen by a time. An interval that is still open then is cut off there, by one more
@@ -116,22 +120,22 @@ static void integrate_all(Timeline *timeline, const Subject *subject, const Job 
 static double known_by(const Subject *subject, double time, int variables, Subject *known)
 {
     bool *held = NEW(bool, (size_t)variables);
-    int holding = 0;
+    int constraint = 0;
     known->count = 0;
     const Observation *next = subject->seen, *end = next + subject->count;
     for (; next < end && next->time <= time; next++) {
-        holding += (next->after != NULL) - held[next->var];
+        constraint += (next->after != NULL) - held[next->var];
         held[next->var] = next->after != NULL;
         PUSH(known->seen, known->count, *next);
     }
     free(held);
-    if (!holding)
+    if (!constraint)
         return next < end ? nextafter(next->time, 0) : INFINITY;
     PUSH(known->seen, known->count, (Observation){time, next->var, .line = next->line});
     return time;
 }
 
-void smooth_integrals(Timeline *timeline, const Subject *subject, const Job *job, bool filter)
+void quadrature_smooth(Timeline *timeline, const Subject *subject, const Job *job, bool filter)
 {
     if (!filter) {
         integrate_all(timeline, subject, job);
@@ -140,13 +144,13 @@ void smooth_integrals(Timeline *timeline, const Subject *subject, const Job *job
     smooth_loglik(timeline, subject, job->start); /* impossible rows are an error at any time */
     Subject known = {0};
     for (size_t first = 0, end = 0; first < job->count; first = end) {
-        double until = known_by(subject, job->times[first], timeline->op->model->count, &known);
+        double until = known_by(subject, job->times[first], timeline->space->model->count, &known);
         while (end < job->count && job->times[end] <= until)
             end++;
         Job alike = *job;
         alike.times += first;
         alike.count = end - first;
-        alike.out += first * job->view->size;
+        alike.out += first * job->projection->size;
         integrate_all(timeline, &known, &alike);
     }
     free(known.seen);

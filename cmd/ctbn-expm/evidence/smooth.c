@@ -1,12 +1,14 @@
-/* The law at a time is the product of a forward and a backward message. The backward one meets the
- * times in reverse, so forward messages are kept at a few of them, and made again for those in
- * between: memory grows only as the logarithm of the number of times. */
+/* The forward-backward algorithm (Baum and others, 1970), with checkpoints (Binder, Murphy and
+ * Russell, 1997). The law at a time is the product of a forward and a backward message. The
+ * backward one meets the times in reverse, so forward messages are kept at a few of them, and made
+ * again for those in between: memory grows only as the logarithm of the number of times. */
 #include "evidence/smooth.h"
 
 #include "base/alloc.h"
 #include "matrix/vector.h"
+#include "solve/transient.h"
 
-enum { MIN_KEPT = 8, KEPT_BYTES = 32 << 20 };
+enum { MIN_KEPT = 8, KEPT_BYTES = 32 << 20 }; /* checkpoints on each level of the recursion */
 
 typedef struct {
     Timeline *timeline;
@@ -20,34 +22,46 @@ typedef struct {
     double *law;
 } Pass;
 
-/* Leaves the law in p->law, and returns its sum before scaling; 0 if that is in doubt. */
+/* Bounds what underflow has taken from the sum of the product of two messages. */
+static Wide underflow_in_product(const Message *forward, const Message *backward, size_t n)
+{
+    Wide lost = {0};
+    if (backward && backward->underflow)
+        for (size_t i = 0; i < n; i++)
+            lost = wide_add(lost, wide_multiply(forward->weight[i], backward->underflow[i]));
+    if (!forward->underflow)
+        return lost;
+    for (size_t i = 0; i < n; i++) {
+        Wide ahead = backward ? backward->weight[i] : wide(1);
+        if (backward && backward->underflow)
+            ahead = wide_add(ahead, backward->underflow[i]);
+        lost = wide_add(lost, wide_multiply(forward->underflow[i], ahead));
+    }
+    return lost;
+}
+
+/* Leaves the law in p->law, and returns its sum before scaling; 0 if underflow may have changed it.
+ */
 static Wide combine(Pass *p, const Message *forward, const Message *backward)
 {
-    Wide doubt = {0};
-    for (size_t i = 0; backward && i < p->n; i++)
-        p->product[i] = wide_multiply(forward->weight[i], backward->weight[i]);
-    for (size_t i = 0; backward && backward->doubt && i < p->n; i++)
-        doubt = wide_add(doubt, wide_multiply(forward->weight[i], backward->doubt[i]));
-    for (size_t i = 0; forward->doubt && i < p->n; i++) {
-        Wide ahead = !backward         ? wide(1)
-                     : backward->doubt ? wide_add(backward->weight[i], backward->doubt[i])
-                                       : backward->weight[i];
-        doubt = wide_add(doubt, wide_multiply(forward->doubt[i], ahead));
-    }
+    if (backward)
+        for (size_t i = 0; i < p->n; i++)
+            p->product[i] = wide_multiply(forward->weight[i], backward->weight[i]);
+    Wide lost = underflow_in_product(forward, backward, p->n);
     Wide total = message_flatten(backward ? p->product : forward->weight, p->n, p->law);
     if (total.m == 0)
         return total;
     double sum = vector_sum(p->law, p->n);
     vector_scale(p->law, 1 / sum, p->n);
     total = wide_multiply(total, wide(sum));
-    return wide_to_double(wide_divide(doubt, total)) < MESSAGE_NEGLIGIBLE ? total : wide(0);
+    return wide_to_double(wide_divide(lost, total)) < MESSAGE_NEGLIGIBLE ? total : wide(0);
 }
 
 static bool answer(Pass *p, size_t time, const Message *forward, const Message *backward)
 {
     if (combine(p, forward, backward).m == 0)
         return false;
-    view_project(p->job->view, p->law, p->job->out + time * p->job->view->size);
+    projection_apply(p->job->projection, p->law, p->job->out + time * p->job->projection->size);
     return true;
 }
 
@@ -87,32 +101,42 @@ static bool smooth(Pass *p, Message *forward)
 }
 
 /* Runs through all the evidence, answering the first `times` on the way. Returns the likelihood, or
- * 0 if it is in doubt; the last law is left in p->law. */
+ * 0 if underflow may have changed it; the last law is left in p->law. */
 static Wide run_forward(Pass *p, Message *forward, size_t times)
 {
     size_t at = 0;
-    bool ok = timeline_begin(p->timeline, forward, p->job->start);
-    for (size_t i = 0; ok && i < times; at = p->moment[i++])
-        ok = timeline_move(p->timeline, forward, at, p->moment[i]) && answer(p, i, forward, NULL);
-    ok = ok && timeline_move(p->timeline, forward, at, p->timeline->count - 1);
-    return ok ? combine(p, forward, NULL) : wide(0);
+    if (!timeline_begin(p->timeline, forward, p->job->start))
+        return wide(0);
+    for (size_t i = 0; i < times; at = p->moment[i++])
+        if (!timeline_move(p->timeline, forward, at, p->moment[i]) || !answer(p, i, forward, NULL))
+            return wide(0);
+    if (!timeline_move(p->timeline, forward, at, p->timeline->count - 1))
+        return wide(0);
+    return combine(p, forward, NULL);
+}
+
+/* Returns the likelihood, or 1 where it is not needed; 0 if underflow may have changed a result. */
+static Wide attempt(Pass *p, Message *forward, bool filter)
+{
+    if (filter || !p->inside)
+        return run_forward(p, forward, p->inside);
+    if (!smooth(p, forward)) {
+        run_forward(p, forward, 0); /* names the row, if the evidence is impossible */
+        return wide(0);
+    }
+    bool later_times = p->inside < p->job->count; /* which start from the last law */
+    return later_times ? run_forward(p, forward, 0) : wide(1);
 }
 
 static Wide run(Pass *p, bool filter)
 {
     Message forward = message_new(p->n);
-    Wide likelihood = {0};
-    for (int attempt = 0; attempt < 2 && likelihood.m == 0; attempt++) {
-        p->timeline->widely = attempt > 0;
-        if (attempt)
-            report_note("underflow may matter: following the evidence again in wide numbers");
-        bool smoothing = !filter && p->inside, smoothed = smoothing && smooth(p, &forward);
-        /* Where smoothing fails, the forward run names the row, if the evidence is impossible. */
-        likelihood = smoothed && p->inside == p->job->count
-                         ? wide(1)
-                         : run_forward(p, &forward, smoothing ? 0 : p->inside);
-        if (smoothing && !smoothed)
-            likelihood = wide(0);
+    p->timeline->widely = false;
+    Wide likelihood = attempt(p, &forward, filter);
+    if (likelihood.m == 0) {
+        report_note("underflow may matter: following the evidence again in wide numbers");
+        p->timeline->widely = true;
+        likelihood = attempt(p, &forward, filter);
     }
     if (likelihood.m == 0)
         fail_at((Place){p->timeline->file, 0},
@@ -132,7 +156,7 @@ static void answer_afterwards(const Pass *p, double last)
     rest.times = times;
     rest.start = p->law;
     rest.tolerance /= 2;
-    rest.out += p->inside * rest.view->size;
+    rest.out += p->inside * rest.projection->size;
     transient_solve(&rest);
     free(times);
 }

@@ -1,28 +1,29 @@
 #include "evidence/timeline.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
+#include "evidence/expm_wide.h"
+#include "evidence/message_advance.h"
 #include "solve/limit.h"
+#include "solve/series.h"
 
 void timeline_lay_out(Timeline *t, const Subject *subject, const double *times, size_t count)
 {
-    size_t bytes = (size_t)t->op->model->count * sizeof(StateSet);
-    StateSet *holding = alloc_zeroed(1, bytes);
+    size_t bytes = (size_t)t->space->model->count * sizeof(StateSet);
+    StateSet *constraint = alloc_zeroed(1, bytes);
     const Observation *seen = subject->seen, *end = seen + subject->count;
     t->count = 0;
     size_t asked = 0;
     for (double time = 0; isfinite(time);) {
         Moment moment = {time, seen};
         for (; seen < end && seen->time == time; seen++, moment.count++)
-            holding[seen->var] = seen->after;
-        moment.holding = names_intern_bytes(&t->holdings, holding, bytes);
+            constraint[seen->var] = seen->after;
+        moment.constraint = intern_add_bytes(&t->constraints, constraint, bytes);
         PUSH(t->moments, t->count, moment);
         while (asked < count && times[asked] <= time)
             asked++;
         time = fmin(seen < end ? seen->time : INFINITY, asked < count ? times[asked] : INFINITY);
     }
-    free(holding);
+    free(constraint);
 }
 
 static void forget(Regime *regime)
@@ -36,29 +37,29 @@ void timeline_free(Timeline *t)
 {
     for (int i = 0; i < TIMELINE_REGIMES; i++)
         forget(&t->regimes[i]);
-    names_free(&t->holdings);
+    intern_free(&t->constraints);
     free(t->moments);
 }
 
-static Propagator *propagator_for(Timeline *t, int holding)
+static Propagator *propagator_for(Timeline *t, int constraint)
 {
-    const Model *model = t->op->model;
-    Regime *regime = &t->regimes[holding % (t->op->n <= SMALL_CHAIN ? TIMELINE_REGIMES : 3)];
-    if (!regime->propagator.chain.op || regime->holding != holding) {
+    const Model *model = t->space->model;
+    Regime *regime = &t->regimes[constraint % (t->op->n <= SMALL_CHAIN ? TIMELINE_REGIMES : 3)];
+    if (!regime->propagator.chain.op || regime->constraint != constraint) {
         forget(regime);
-        regime->holding = holding;
-        const StateSet *sets = (const StateSet *)t->holdings.name[holding];
+        regime->constraint = constraint;
+        const StateSet *sets = (const StateSet *)t->constraints.key[constraint];
         for (int v = 0; v < model->count; v++) {
             if (sets[v] && !regime->alive)
-                regime->alive = memset(NEW(char, t->op->n), 1, t->op->n);
+                regime->alive = statespace_mask(t->space);
             if (sets[v])
-                states_restrict(model, v, sets[v], regime->alive);
+                statespace_restrict(t->space, v, sets[v], regime->alive);
         }
         regime->propagator.chain = chain_make(t->op, regime->alive);
     }
     /* Relative errors add up along the way, and count twice in a ratio. */
     regime->propagator.accuracy =
-        t->op->n <= SMALL_CHAIN ? 1e-17 : t->tolerance / 8 / (double)t->count;
+        t->op->n <= SMALL_CHAIN ? SERIES_EXACT : t->tolerance / 8 / (double)t->count;
     regime->propagator.tolerance = t->tolerance / 2;
     return &regime->propagator;
 }
@@ -74,14 +75,14 @@ static bool is_empty(const Message *m, size_t n)
 static bool observe_forward(Timeline *t, Message *m, const Moment *moment)
 {
     for (const Observation *seen = moment->seen; seen < moment->seen + moment->count; seen++) {
-        message_observe(m, t->op, FORWARD, seen);
+        message_observe(m, t->space, t->op, FORWARD, seen);
         if (!is_empty(m, t->op->n))
             continue;
-        if (!m->doubt)
+        if (!m->underflow)
             fail_at((Place){t->file, seen->line},
                     "impossible evidence: after what comes before, the model gives this row for "
                     "'%.80s' probability 0",
-                    t->op->model->vars[seen->var].name);
+                    t->space->model->vars[seen->var].name);
         return false;
     }
     return true;
@@ -96,13 +97,15 @@ bool timeline_begin(Timeline *t, Message *m, const double *start)
 /* Between moment i and the next. */
 static bool cross(Timeline *t, Message *m, size_t i, Direction direction)
 {
-    Propagator *p = propagator_for(t, t->moments[i].holding);
+    Propagator *p = propagator_for(t, t->moments[i].constraint);
     double time = t->moments[i + 1].time - t->moments[i].time;
     message_confine(m, t->op->n, p->chain.alive);
     report_progress("moments", (double)i, (double)t->count);
-    if (t->widely)
-        message_advance_widely(m, &p->chain, direction, time);
-    return t->widely || message_advance(m, p, direction, time);
+    ASSERT(time > 0);
+    if (!t->widely)
+        return message_advance(m, p, direction, time);
+    expm_wide_advance(m, &p->chain, direction, time);
+    return true;
 }
 
 bool timeline_move(Timeline *t, Message *m, size_t from, size_t to)
@@ -112,7 +115,7 @@ bool timeline_move(Timeline *t, Message *m, size_t from, size_t to)
             return false;
     for (size_t i = from; i > to; i--) {
         for (size_t k = t->moments[i].count; k-- > 0;)
-            message_observe(m, t->op, BACKWARD, &t->moments[i].seen[k]);
+            message_observe(m, t->space, t->op, BACKWARD, &t->moments[i].seen[k]);
         if (!cross(t, m, i - 1, BACKWARD))
             return false;
     }

@@ -4,32 +4,34 @@
 #define EVIDENCE_TIMELINE_H
 
 #include "evidence/message.h"
+#include "solve/propagator.h"
 
 typedef struct {
     double time;
     const Observation *seen;
     size_t count;
-    int holding; /* which constraints are in force until the next moment */
+    int constraint; /* which constraints are in force until the next moment */
 } Moment;
 
 /* The chain under one set of constraints. */
 typedef struct {
-    int holding;
+    int constraint;
     char *alive;
     Propagator propagator;
 } Regime;
 
-enum { TIMELINE_REGIMES = 32 };
+enum { TIMELINE_REGIMES = 32 }; /* that are kept for use again; of a large chain, only three */
 
 /* It serves one subject after another, so that they share its regimes. */
 typedef struct {
+    const StateSpace *space;
     Operator *op;
     const char *file;
     double tolerance;
     bool widely; /* advance in wide numbers throughout */
     size_t count;
     Moment *moments;
-    Names holdings; /* each a StateSet for every variable */
+    InternTable constraints; /* each a StateSet for every variable */
     Regime regimes[TIMELINE_REGIMES];
 } Timeline;
 

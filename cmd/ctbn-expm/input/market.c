@@ -1,12 +1,12 @@
-/* Matrix Market files, with the comments in which ctbn-amalgamate describes the states. */
+#include "input/market.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/number.h"
-#include "input/matrix_check.h"
-#include "input/source.h"
 #include "model/joint.h"
+#include "model/parse.h"
 
 typedef struct {
     Input *input;
@@ -15,7 +15,7 @@ typedef struct {
     int triangles;  /* a bit for each that has been seen */
     double entries;
     size_t row, column; /* of the next value of an array */
-    Generator generator;
+    MatrixEntries matrix;
 } Reader;
 
 static inline const char *skip_blanks(const char *p)
@@ -36,8 +36,9 @@ static void read_banner(Reader *r)
     char *line, *word[5] = {0};
     while ((line = input_line(r->input, &length)) && !*skip_blanks(line))
         continue;
-    for (int i = 0; line && i < 5; i++)
-        word[i] = strtok_r(line, " \t", &line);
+    if (line)
+        for (int i = 0; i < 5; i++)
+            word[i] = strtok_r(line, " \t", &line);
     if (!word[4] || !is_one_of(word[0], "%%MatrixMarket", "%MatrixMarket") ||
         strcasecmp(word[1], "matrix") != 0 || !is_one_of(word[2], "coordinate", "array"))
         fail_at(r->input->place, "expected %%%%MatrixMarket matrix coordinate real general");
@@ -70,8 +71,9 @@ static const char *read_comments(Reader *r, Text *model)
             r->described = true;
             continue;
         }
-        for (; starts && written < r->input->place.line; written++)
-            text_add(model, "\n");
+        if (starts)
+            for (; written < r->input->place.line; written++)
+                text_add(model, "\n");
         if (starts || !strncmp(line, JOINT_COMMENT_CONTINUED, prefix))
             text_append(model, line + prefix, length - prefix);
     }
@@ -91,7 +93,7 @@ static void read_size(Reader *r, const char *line)
         fail_at(place, "the size line says %.0f by %.0f; a generator is square", size[0], size[1]);
     double n = size[0];
     r->entries = !r->array ? size[2] : r->symmetric ? n * (n + 1) / 2 : n * n;
-    r->generator = generator_new(place.file, n, size[2] * (1 + r->symmetric));
+    r->matrix = entries_new(place.file, n, size[2] * (1 + r->symmetric));
 }
 
 /* An index counted from 0; anything but a plain number in range gives one past the matrix. */
@@ -111,13 +113,13 @@ _Noreturn static void refuse_entry(const Reader *r, const char *line)
     if (r->array)
         fail_at(r->input->place, "expected one finite number, not '%.*s'", length, line);
     fail_at(r->input->place,
-            "expected a row and a column from 1 to %zu and a finite rate, not '%.*s'",
-            r->generator.n, length, line);
+            "expected a row and a column from 1 to %zu and a finite rate, not '%.*s'", r->matrix.n,
+            length, line);
 }
 
 static inline const char *read_entry(Reader *r, const char *line)
 {
-    size_t row = r->row, column = r->column, n = r->generator.n;
+    size_t row = r->row, column = r->column, n = r->matrix.n;
     const char *p = r->array ? line : scan_index(scan_index(line, &row), &column);
     double value;
     if (!(p = number_scan_padded(p, &value)) || row >= n || column >= n)
@@ -125,12 +127,12 @@ static inline const char *read_entry(Reader *r, const char *line)
     p = skip_blanks(p);
     if (*p && *p != '\n' && *p != '\r')
         refuse_entry(r, line);
-    generator_add(&r->generator, r->input->place.line, row, column, value);
+    entries_add(&r->matrix, r->input->place.line, row, column, value);
     if (r->symmetric && row != column) {
         r->triangles |= row < column ? 1 : 2;
         if (r->triangles == 3)
             fail_at(r->input->place, "a symmetric matrix holds one triangle, but this has both");
-        generator_add(&r->generator, r->input->place.line, column, row, value);
+        entries_add(&r->matrix, r->input->place.line, column, row, value);
     }
     if (r->array && ++r->row == n) {
         r->column++;
@@ -167,21 +169,20 @@ static void read_entries(Reader *r)
 Source market_read(Input *input)
 {
     Reader r = {input};
-    Source source = {0};
+    Model *model = NULL;
     Text text = {0};
     read_banner(&r);
     read_size(&r, read_comments(&r, &text));
     if (r.described) {
         text_add(&text, "\n");
-        source.model = model_parse(input_from_text(input->place.file, text.data, text.length),
-                                   (List){0}, false);
-        if (joint_size(source.model) != (double)r.generator.n)
+        model = model_parse(input_from_text(input->place.file, text.data, text.length), (List){0},
+                            false);
+        if (joint_size(model) != (double)r.matrix.n)
             fail_at(input->place, "the variables above have %.0f joint states, not %zu",
-                    joint_size(source.model), r.generator.n);
+                    joint_size(model), r.matrix.n);
     }
     free(text.data);
     read_entries(&r);
     input_close(input);
-    source.matrix = generator_finish(&r.generator);
-    return source;
+    return entries_finish(&r.matrix, model, (InternTable){0});
 }

@@ -4,6 +4,12 @@
 
 #include "base/report.h"
 #include "matrix/sparse.h"
+#include "model/model.h"
+
+typedef struct {
+    Model *model;  /* the variables and the initial law; the rates too, unless there is a matrix */
+    Sparse matrix; /* n is 0 for none */
+} Source;
 
 typedef struct {
     const char *file;
@@ -12,16 +18,17 @@ typedef struct {
     double *rate;
     double *diagonal;
     long *diagonal_line; /* 0 where the diagonal is not given */
-} Generator;
+} MatrixEntries;
 
-Generator generator_new(const char *file, double n, double entries);
-void generator_add_slowly(Generator *g, long line, size_t row, size_t column, double value);
-Sparse generator_finish(Generator *g);
+MatrixEntries entries_new(const char *file, double n, double entries);
+void entries_add_slowly(MatrixEntries *g, long line, size_t row, size_t column, double value);
+/* Without a model, there is one variable, `state`, whose states are 1 to n unless named. */
+Source entries_finish(MatrixEntries *g, Model *model, InternTable names);
 
-static inline void generator_add(Generator *g, long line, size_t row, size_t column, double value)
+static inline void entries_add(MatrixEntries *g, long line, size_t row, size_t column, double value)
 {
     if (row == column || value <= 0 || value > 1e300 || g->count == g->room) {
-        generator_add_slowly(g, line, row, column, value);
+        entries_add_slowly(g, line, row, column, value);
         return;
     }
     g->row[g->count] = (uint32_t)row;

@@ -2,16 +2,9 @@
 #ifndef INPUT_SOURCE_H
 #define INPUT_SOURCE_H
 
-#include "matrix/sparse.h"
-#include "model/model.h"
-
-typedef struct {
-    Model *model;  /* the variables and the initial law; the rates too, unless there is a matrix */
-    Sparse matrix; /* n is 0 for none */
-} Source;
+#include "base/input.h"
+#include "base/options.h"
+#include "input/matrix_check.h"
 
 Source source_read(Input *input, List defines);
-/* market.c. The model is NULL if the file does not describe its states. */
-Source market_read(Input *input);
-
 #endif

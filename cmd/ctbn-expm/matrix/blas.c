@@ -13,7 +13,7 @@
 #include "matrix/memory.h"
 #include "matrix/vector.h"
 
-enum { SMALL = 48, THREADED = 512 };
+enum { THREADED = 512 };     /* rows, from which its threads pay */
 #define BYTES_PER_THREAD 3e8 /* of address space: short of it, OpenBLAS retries for ever */
 
 typedef __typeof__(cblas_dgemm) Gemm;
@@ -21,7 +21,7 @@ typedef __typeof__(cblas_dgemm) Gemm;
 static Gemm *load(size_t n)
 {
     int threads = n < THREADED ? 1 : omp_get_max_threads();
-    while (threads && !budget_reserve(threads * BYTES_PER_THREAD))
+    while (threads && !memory_reserve(threads * BYTES_PER_THREAD))
         threads--;
     if (!threads)
         return NULL;
@@ -38,9 +38,9 @@ static Gemm *load(size_t n)
 void blas_multiply(size_t n, double factor, const double *a, const double *b, double *c)
 {
     static Gemm *gemm;
-    if (n > SMALL && !gemm)
+    if (n > BLAS_SMALL && !gemm)
         gemm = load(n);
-    if (n > SMALL && gemm) {
+    if (n > BLAS_SMALL && gemm) {
         int size = (int)n;
         gemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, size, size, size, factor, a, size, b, size,
              0, c, size);

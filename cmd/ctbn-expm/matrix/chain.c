@@ -13,7 +13,7 @@ Chain chain_make(Operator *op, const char *alive)
     for (size_t i = 0; i < op->n; i++)
         if (!alive || alive[i])
             chain.rate = MAX(chain.rate, op->exit[i]);
-    chain.rate *= 1.02;
+    chain.rate *= CHAIN_HEADROOM;
     return chain;
 }
 
@@ -37,8 +37,9 @@ VECTORISED static double finish_tile(const Chain *chain, Range range, double fac
         double value = y[i] * scale + (rate - exit[i]) * scale * x[i];
         y[i] = fabs(value) < DBL_MIN ? 0 : value;
     }
-    for (size_t i = range.from; sum && i < range.to; i++)
-        sum[i] += y[i];
+    if (sum)
+        for (size_t i = range.from; i < range.to; i++)
+            sum[i] += y[i];
     return lost * scale;
 }
 
@@ -65,7 +66,7 @@ void chain_step(const Chain *chain, Direction direction, double factor, const do
 {
     size_t tiles = operator_prepare(chain->op, direction), sink = chain->op->n;
     Product p = {chain, direction, factor, x, y, sum, chain->alive ? NEW(double, tiles) : NULL};
-    team_run(tiles, chain->op->nonzeros, step_tile, &p);
+    parallel_for(tiles, chain->op->nonzeros, step_tile, &p);
     double lost = p.lost ? vector_sum(p.lost, tiles) : 0;
     free(p.lost);
     y[sink] = chain->alive && direction == FORWARD ? factor * x[sink] + lost : 0;
@@ -104,8 +105,10 @@ Sparse chain_rows(const Chain *chain)
 
 void chain_confine(const Chain *chain, double *p)
 {
+    if (!chain->alive)
+        return;
     long double lost = 0;
-    for (size_t i = 0; chain->alive && i < chain->op->n; i++)
+    for (size_t i = 0; i < chain->op->n; i++)
         if (!chain->alive[i]) {
             lost += p[i];
             p[i] = 0;

@@ -5,8 +5,11 @@
 
 #include "matrix/operator.h"
 
-/* What one product is taken to add to the error of a distribution. */
+/* What one product is taken to add to the error of a distribution: half a unit of its last
+ * digit. */
 #define CHAIN_ROUNDING 1.1e-16
+/* The uniformisation rate over the fastest exit rate. */
+#define CHAIN_HEADROOM 1.02
 
 typedef struct {
     Operator *op;

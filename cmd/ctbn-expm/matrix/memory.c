@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/options.h"
 #include "matrix/cgroup.h"
 #include "model/joint.h"
 
@@ -65,7 +66,7 @@ static void consider(double bytes, const char *advice)
     }
 }
 
-void budget_start(double allowance)
+void memory_start(double allowance)
 {
     double machine = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     consider(USABLE * machine, "use a larger machine");
@@ -86,7 +87,7 @@ static bool within_ulimits(Usage used, double bytes)
     return used.mapped + bytes < USABLE * budget.mapped && used.data + bytes < USABLE * budget.data;
 }
 
-bool budget_fits(double bytes)
+bool memory_fits(double bytes)
 {
     if (bytes < SMALL * budget.tightest)
         return true;
@@ -94,7 +95,7 @@ bool budget_fits(double bytes)
     return used.resident + bytes < budget.memory && within_ulimits(used, bytes);
 }
 
-bool budget_reserve(double bytes)
+bool memory_reserve(double bytes)
 {
     if (!within_ulimits(usage(), bytes))
         return false;
@@ -102,7 +103,7 @@ bool budget_reserve(double bytes)
     return true;
 }
 
-void budget_require(double states, double extra)
+void memory_require(double states, double extra)
 {
     double bytes = BYTES_PER_STATE * states + extra;
     if (states <= JOINT_MAX_STATES && bytes < budget.tightest)
@@ -114,7 +115,7 @@ void budget_require(double states, double extra)
          budget.advice);
 }
 
-void budget_keep_heap(void)
+void memory_keep_heap(void)
 {
 #ifdef M_MMAP_THRESHOLD
     mallopt(M_MMAP_THRESHOLD, 8 << 20);

@@ -6,14 +6,14 @@
 #include <stdbool.h>
 
 /* An allowance of 0 is half of the machine. From here on, allocations far past it fail. */
-void budget_start(double allowance);
+void memory_start(double allowance);
 /* Whether this much fits beside what is in use. */
-bool budget_fits(double bytes);
+bool memory_fits(double bytes);
 /* Makes room for address space that is mapped but hardly touched, if the ulimits have it. */
-bool budget_reserve(double bytes);
+bool memory_reserve(double bytes);
 /* Refuses a chain whose vectors, with `extra` bytes, would not fit. */
-void budget_require(double states, double extra);
+void memory_require(double states, double extra);
 /* Work vectors come and go; kept in the heap, their pages are not faulted in again each time. */
-void budget_keep_heap(void);
+void memory_keep_heap(void);
 
 #endif

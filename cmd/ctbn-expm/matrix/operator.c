@@ -2,14 +2,31 @@
 
 #include "base/alloc.h"
 #include "matrix/memory.h"
-#include "matrix/spmv_bands.h"
+#include "matrix/spmv_model.h"
+#include "matrix/statespace.h"
 #include "model/joint.h"
 
-enum { STORED_TILE = 1024, MIN_BANDED_STATES = 128, ALIGNMENT = 64 };
+enum {
+    STORED_TILE = 1024,      /* rows that one thread takes at a time */
+    MIN_BANDED_STATES = 128, /* fewer do not repay the building of bands */
+    PLAIN_BLOCK = 256,       /* of the bands of a matrix that has no variables to go by */
+    ALIGNMENT = 64           /* bytes: a cache line */
+};
+
+/* Each direction is set up when first needed: as bands if it suits them, or else as stored rows. */
+typedef struct Store {
+    const StateSpace *space;
+    Bands *bands[2];
+    Sparse stored[2]; /* by target for FORWARD, by source for BACKWARD */
+    bool has_matrix;  /* the rates are stored[BACKWARD], not the model's */
+    bool ready[2];
+    size_t block; /* of the bands */
+    int *values;
+} Store;
 
 static size_t margin(const Operator *op)
 {
-    return (op->block + BANDS_LANES + 8) / 8 * 8;
+    return (op->store->block + BANDS_LANES + 8) / 8 * 8;
 }
 
 /* The bytes skipped for alignment are recorded just before the front margin. */
@@ -31,30 +48,18 @@ void vector_free(const Operator *op, double *vector)
 
 size_t operator_row(const Operator *op, size_t state, Move *moves)
 {
+    const Sparse *s = &op->store->stored[BACKWARD];
+    if (!s->n)
+        return (size_t)statespace_row(op->store->space, state, op->store->values, moves).count;
     size_t count = 0;
-    if (op->stored[BACKWARD].n) {
-        const Sparse *s = &op->stored[BACKWARD];
-        for (size_t k = s->start[state]; k < s->start[state + 1]; k++)
-            moves[count++] = (Move){s->index[k], s->rate[k]};
-        return count;
-    }
-    joint_decode(op->model, state, op->decoded);
-    size_t stride = 1;
-    for (int v = 0; v < op->model->count; v++) {
-        const Variable *var = &op->model->vars[v];
-        int row = model_row(op->model, v, op->decoded);
-        size_t base = state - (size_t)op->decoded[v] * stride;
-        for (int m = var->first[row]; m < var->first[row + 1]; m++)
-            moves[count++] =
-                (Move){(uint32_t)(base + var->moves[m].to * stride), var->moves[m].rate};
-        stride *= (size_t)var->states.count;
-    }
+    for (size_t k = s->start[state]; k < s->start[state + 1]; k++)
+        moves[count++] = (Move){s->index[k], s->rate[k]};
     return count;
 }
 
 Sparse operator_gather(const Operator *op, size_t n, RowReader *read, const void *context)
 {
-    budget_require((double)op->n, 24 * op->nonzeros);
+    memory_require((double)op->n, 24 * op->nonzeros); /* the rows, and their transpose */
     Sparse s = sparse_new(n, (size_t)op->nonzeros);
     Move *moves = NEW(Move, op->widest);
     for (size_t i = 0, k = 0; i < n; i++) {
@@ -64,6 +69,7 @@ Sparse operator_gather(const Operator *op, size_t n, RowReader *read, const void
         }
         s.start[i + 1] = k;
     }
+    ASSERT(sparse_count(&s) <= (size_t)op->nonzeros);
     free(moves);
     return s;
 }
@@ -75,35 +81,37 @@ static size_t read_own_row(const void *op, size_t state, Move *moves)
 
 static void set_up(Operator *op, Direction direction)
 {
+    Store *s = op->store;
     bool banded = op->n >= MIN_BANDED_STATES;
-    if (banded && !op->has_matrix)
-        op->bands[direction] = bands_of_model(op->model, direction == FORWARD, op->nonzeros);
-    if (op->bands[direction])
+    if (banded && !s->has_matrix)
+        s->bands[direction] = bands_of_model(s->space->model, direction == FORWARD, op->nonzeros);
+    if (s->bands[direction])
         return;
-    if (!op->stored[BACKWARD].n)
-        op->stored[BACKWARD] = operator_gather(op, op->n, read_own_row, op);
+    if (!s->stored[BACKWARD].n)
+        s->stored[BACKWARD] = operator_gather(op, op->n, read_own_row, op);
     if (direction == FORWARD)
-        op->stored[FORWARD] = sparse_transpose(&op->stored[BACKWARD]);
-    if (banded && op->has_matrix)
-        op->bands[direction] = bands_of_matrix(&op->stored[direction], op->block);
-    if (op->bands[direction] && direction == FORWARD)
-        sparse_free(&op->stored[FORWARD]);
+        s->stored[FORWARD] = sparse_transpose(&s->stored[BACKWARD]);
+    if (banded && s->has_matrix)
+        s->bands[direction] = bands_of_matrix(&s->stored[direction], s->block);
+    if (s->bands[direction] && direction == FORWARD)
+        sparse_free(&s->stored[FORWARD]);
 }
 
 size_t operator_prepare(Operator *op, Direction direction)
 {
-    if (!op->ready[direction])
+    if (!op->store->ready[direction])
         set_up(op, direction);
-    op->ready[direction] = true;
-    return op->bands[direction] ? bands_tiles(op->bands[direction]) : (op->n - 1) / STORED_TILE + 1;
+    op->store->ready[direction] = true;
+    return op->store->bands[direction] ? bands_tiles(op->store->bands[direction])
+                                       : (op->n - 1) / STORED_TILE + 1;
 }
 
 Range operator_multiply(const Operator *op, Direction direction, size_t tile, const double *x,
                         double *y)
 {
-    if (op->bands[direction])
-        return bands_multiply(op->bands[direction], tile, x, y);
-    const Sparse *s = &op->stored[direction];
+    if (op->store->bands[direction])
+        return bands_multiply(op->store->bands[direction], tile, x, y);
+    const Sparse *s = &op->store->stored[direction];
     Range range = {tile * STORED_TILE, MIN((tile + 1) * STORED_TILE, op->n)};
     for (size_t i = range.from; i < range.to; i++)
         y[i] = sparse_dot(s, s->start[i], s->start[i + 1], x);
@@ -113,34 +121,41 @@ Range operator_multiply(const Operator *op, Direction direction, size_t tile, co
 double operator_cost(Operator *op)
 {
     operator_prepare(op, FORWARD);
-    return 50 + (op->bands[FORWARD] ? 0.1 : 0.5) * op->nonzeros + 0.5 * (double)op->n;
+    return 50 + (op->store->bands[FORWARD] ? 0.1 : 0.5) * op->nonzeros + 0.5 * (double)op->n;
 }
 
+/* The exit rates are the product with a vector of ones. */
 static void sum_rows(Operator *op)
 {
     double *ones = vector_new(op);
     for (size_t i = 0; i < op->n; i++)
         ones[i] = 1;
-    const Sparse *s = &op->stored[BACKWARD];
-    size_t tiles = op->has_matrix ? 0 : operator_prepare(op, BACKWARD);
-    for (size_t tile = 0; tile < tiles; tile++)
-        operator_multiply(op, BACKWARD, tile, ones, op->exit);
-    for (size_t i = 0; op->has_matrix && i < op->n; i++) {
-        op->exit[i] = sparse_dot(s, s->start[i], s->start[i + 1], ones);
-        op->widest = MAX(op->widest, s->start[i + 1] - s->start[i]);
+    if (op->store->has_matrix) {
+        const Sparse *s = &op->store->stored[BACKWARD];
+        for (size_t i = 0; i < op->n; i++) {
+            op->exit[i] = sparse_dot(s, s->start[i], s->start[i + 1], ones);
+            op->widest = MAX(op->widest, s->start[i + 1] - s->start[i]);
+        }
+    } else {
+        for (size_t tile = 0, tiles = operator_prepare(op, BACKWARD); tile < tiles; tile++)
+            operator_multiply(op, BACKWARD, tile, ones, op->exit);
     }
     vector_free(op, ones);
 }
 
-Operator *operator_new(const Model *model, const Sparse *matrix)
+Operator *operator_new(const StateSpace *space, const Sparse *matrix)
 {
+    const Model *model = space->model;
+    bool has_matrix = matrix->n > 0;
+    ASSERT(!has_matrix || matrix->n == space->size);
+    Store *store = NEW(Store, 1);
+    *store = (Store){space, .stored[BACKWARD] = *matrix, .has_matrix = has_matrix,
+                     .block = has_matrix && model->count == 1 ? PLAIN_BLOCK : bands_block(model),
+                     .values = NEW(int, (size_t)model->count)};
     Operator *op = NEW(Operator, 1);
-    *op = (Operator){(size_t)joint_size(model), .model = model, .has_matrix = matrix->n > 0,
-                     .decoded = NEW(int, (size_t)model->count), .stored[BACKWARD] = *matrix};
-    op->block = op->has_matrix && model->count == 1 ? 256 : bands_block(model);
-    op->nonzeros = op->has_matrix ? (double)sparse_count(matrix) : joint_moves(model);
-    for (int v = 0; !op->has_matrix && v < model->count; v++)
-        op->widest += (size_t)model->vars[v].states.count - 1;
+    *op =
+        (Operator){space->size, has_matrix ? 0 : joint_widest(model),
+                   has_matrix ? (double)sparse_count(matrix) : joint_moves(model), .store = store};
     op->exit = vector_new(op);
     sum_rows(op);
     return op;
@@ -149,10 +164,11 @@ Operator *operator_new(const Model *model, const Sparse *matrix)
 void operator_free(Operator *op)
 {
     for (Direction direction = FORWARD; direction <= BACKWARD; direction++) {
-        bands_free(op->bands[direction]);
-        sparse_free(&op->stored[direction]);
+        bands_free(op->store->bands[direction]);
+        sparse_free(&op->store->stored[direction]);
     }
     vector_free(op, op->exit);
-    free(op->decoded);
+    free(op->store->values);
+    free(op->store);
     free(op);
 }

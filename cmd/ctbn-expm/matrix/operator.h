@@ -1,8 +1,9 @@
-/* A generator Q as the solvers see it, whether it is stored or made from a model as needed. */
+/* A generator Q as the solvers see it: a product, its diagonal and, where they need them, rows. */
 #ifndef MATRIX_OPERATOR_H
 #define MATRIX_OPERATOR_H
 
-#include "matrix/spmv_bands.h"
+#include "matrix/sparse.h"
+#include "model/model.h"
 
 typedef enum { FORWARD, BACKWARD } Direction;
 
@@ -10,19 +11,13 @@ typedef struct Operator {
     size_t n;
     size_t widest; /* no row has more moves */
     double nonzeros;
-    double *exit; /* minus the diagonal */
-    const Model *model;
-    /* The products. Each direction is set up when first needed: as bands if it suits them. */
-    Bands *bands[2];
-    Sparse stored[2]; /* by target for FORWARD, by source for BACKWARD */
-    bool has_matrix;  /* the rates are stored[BACKWARD], not the model's */
-    bool ready[2];
-    size_t block; /* of the bands */
-    int *decoded;
+    double *exit;        /* minus the diagonal */
+    struct Store *store; /* how the rates are held, which is operator.c's own affair */
 } Operator;
 
-/* The model gives the rates, unless there is a matrix, which the operator then owns. */
-Operator *operator_new(const Model *model, const Sparse *matrix);
+/* The space's model gives the rates, unless there is a matrix, which the operator then owns. */
+struct StateSpace;
+Operator *operator_new(const struct StateSpace *space, const Sparse *matrix);
 void operator_free(Operator *op);
 
 /* Writes the moves out of a state, and returns their number. For one thread at a time. */

@@ -7,9 +7,9 @@
 #include <omp.h>
 #include <time.h>
 
-#define WORTH_SHARING 1e5
-#define MAX_CREDIT 5e-3 /* seconds saved by threads, against which waits are forgiven */
-#define PATIENCE 30
+#define WORTH_SHARING 1e5 /* multiplications, which take about as long as waking a thread */
+#define MAX_CREDIT 5e-3   /* seconds saved by threads, against which waits are forgiven */
+#define PATIENCE 30       /* times the loss, for which we go on alone */
 
 static double processor_seconds(void)
 {
@@ -18,8 +18,8 @@ static double processor_seconds(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-void team_run(size_t tasks, double work, void (*run)(const void *context, size_t task),
-              const void *context)
+void parallel_for(size_t tasks, double work, void (*run)(const void *context, size_t task),
+                  const void *context)
 {
     static double alone_until, credit = MAX_CREDIT;
     double start = work < WORTH_SHARING || tasks < 2 ? 0 : omp_get_wtime(), own = 0;

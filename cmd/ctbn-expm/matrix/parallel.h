@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 /* `work` is about the number of multiplications in all tasks together. */
-void team_run(size_t tasks, double work, void (*run)(const void *context, size_t task),
-              const void *context);
+void parallel_for(size_t tasks, double work, void (*run)(const void *context, size_t task),
+                  const void *context);
 
 #endif

@@ -3,8 +3,12 @@
 #include "base/alloc.h"
 #include "matrix/parallel.h"
 #include "matrix/vector.h"
+#include "model/joint.h"
 
-enum { MAX_RUN = 4096, SLICE = 512 };
+enum {
+    MAX_RUN = 4096, /* terms in one plain sum, which keeps its rounding small */
+    SLICE = 512     /* sums that one thread forms side by side */
+};
 
 VECTORISED static void sum_slice(const double *restrict x, size_t stride, size_t count,
                                  size_t width, double *restrict y)
@@ -38,7 +42,7 @@ static double *sum_out(const double *x, size_t inner, size_t count, size_t outer
 {
     Summing s = {x, alloc_resize(NULL, inner * outer, sizeof *x), inner, count,
                  (inner - 1) / SLICE + 1};
-    team_run(outer * s.slices, (double)(inner * count * outer), sum_task, &s);
+    parallel_for(outer * s.slices, (double)(inner * count * outer), sum_task, &s);
     return s.y;
 }
 
@@ -66,44 +70,52 @@ static double *marginals(const Variable *vars, int count, const double *x, doubl
     return out;
 }
 
-static void joint(const View *view, const double *x, double *out)
+static void sum_by_label(const Projection *projection, const double *x, size_t n, double *out)
 {
-    const Variable *vars = view->model->vars;
+    const uint32_t *label = projection->label;
+    vector_clear(out, projection->size);
+    for (size_t i = 0, end = 0; i < n; i = end) {
+        while (end < n && label[end] == label[i])
+            end++;
+        out[label[i]] += end == i + 1 ? x[i] : vector_sum(x + i, end - i);
+    }
+}
+
+/* Sums out each run of variables that are not wanted, and passes over the others. */
+static void joint(const Projection *projection, const double *x, double *out)
+{
+    const Model *model = projection->space->model;
     double *owned = NULL;
-    size_t inner = 1, outer = size_of(vars, view->model->count);
-    for (int v = 0; v < view->model->count;) {
+    size_t inner = 1, outer = projection->space->size;
+    for (int v = 0; v < model->count;) {
         size_t run = 1;
-        for (; v < view->model->count && run < MAX_RUN && joint_position(view->vars, v) < 0; v++)
-            run *= (size_t)vars[v].states.count;
+        while (v < model->count && run < MAX_RUN && joint_position(projection->vars, v) < 0)
+            run *= (size_t)model->vars[v++].states.count;
         if (run > 1) {
-            double *smaller = sum_out(x, inner, run, outer /= run);
+            outer /= run;
+            double *smaller = sum_out(x, inner, run, outer);
             free(owned);
             x = owned = smaller;
-        } else if (v < view->model->count) {
-            inner *= (size_t)vars[v].states.count;
-            outer /= (size_t)vars[v++].states.count;
+        } else if (v < model->count) {
+            inner *= (size_t)model->vars[v].states.count;
+            outer /= (size_t)model->vars[v++].states.count;
         }
     }
-    if (!view->label)
-        vector_copy(out, x, inner);
+    if (projection->label)
+        sum_by_label(projection, x, inner, out);
     else
-        vector_clear(out, view->size);
-    for (size_t i = 0, end = 0; view->label && i < inner; i = end) {
-        while (end < inner && view->label[end] == view->label[i])
-            end++;
-        out[view->label[i]] += end == i + 1 ? x[i] : vector_sum(x + i, end - i);
-    }
+        vector_copy(out, x, inner);
     free(owned);
 }
 
-void view_project(const View *view, const double *x, double *out)
+void projection_apply(const Projection *projection, const double *x, double *out)
 {
-    if (view->kind == VIEW_MARGINALS) {
-        marginals(view->model->vars, view->model->count, x, out);
-    } else if (view->kind == VIEW_JOINT) {
-        joint(view, x, out);
+    if (projection->kind == PROJECT_MARGINALS) {
+        marginals(projection->space->model->vars, projection->space->model->count, x, out);
+    } else if (projection->kind == PROJECT_JOINT) {
+        joint(projection, x, out);
     } else {
-        size_t n = size_of(view->model->vars, view->model->count);
+        size_t n = projection->space->size;
         out[0] = vector_sum(x, n);
         out[1] = x[n];
     }

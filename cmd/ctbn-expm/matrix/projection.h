@@ -2,22 +2,22 @@
 #ifndef MATRIX_PROJECTION_H
 #define MATRIX_PROJECTION_H
 
-#include "model/joint.h"
+#include "matrix/statespace.h"
 
 typedef enum {
-    VIEW_MARGINALS, /* each state of each variable */
-    VIEW_JOINT,     /* the joint law of `vars`; with `label`, summed by label */
-    VIEW_PASSAGE    /* all states together, then the sink */
-} ViewKind;
+    PROJECT_MARGINALS, /* each state of each variable */
+    PROJECT_JOINT,     /* the joint law of `vars`; with `label`, summed by label */
+    PROJECT_PASSAGE    /* all states together, then the sink */
+} ProjectionKind;
 
 typedef struct {
-    ViewKind kind;
-    const Model *model;
+    ProjectionKind kind;
+    const StateSpace *space;
     VarSet vars;
     const uint32_t *label; /* by joint state of `vars` */
     size_t size;
-} View;
+} Projection;
 
-void view_project(const View *view, const double *x, double *out);
+void projection_apply(const Projection *projection, const double *x, double *out);
 
 #endif

@@ -1,4 +1,4 @@
-/* The off-diagonal rates of a generator, by rows. */
+/* The off-diagonal rates of a generator, in compressed sparse rows. */
 #ifndef MATRIX_SPARSE_H
 #define MATRIX_SPARSE_H
 
@@ -11,6 +11,10 @@ typedef struct {
     uint32_t *index;
     double *rate;
 } Sparse;
+
+typedef struct {
+    size_t from, to;
+} Range;
 
 static inline size_t sparse_count(const Sparse *s)
 {

@@ -3,8 +3,15 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/intern.h"
+#include "base/report.h"
 
-enum { TILE = 2048, MAX_OPEN = 4096, SLOTS = 4 * MAX_OPEN, MAX_WASTE = 6 };
+enum {
+    TILE = 2048,          /* states: a tile of x and y stays in the first-level cache */
+    MAX_OPEN = 4096,      /* bands in one block */
+    SLOTS = 4 * MAX_OPEN, /* 2^14, in the hash table of their offsets */
+    MAX_WASTE = 6         /* lanes for each entry, past which stored rows are faster */
+};
 
 typedef struct {
     const double *pattern;
@@ -20,7 +27,7 @@ struct Bands {
     double bands_left, bytes_left;
     size_t closed_count;
     Band *closed;
-    Names known;
+    InternTable known;
     double **patterns;
     int open;
     ptrdiff_t offset[MAX_OPEN];
@@ -67,8 +74,7 @@ void bands_put(Bands *b, size_t lane, ptrdiff_t offset, double rate)
 
 static const double *share(Bands *b, const double *lanes, size_t count)
 {
-    int known = b->known.count,
-        number = names_intern_bytes(&b->known, lanes, count * sizeof *lanes);
+    int known = b->known.count, number = intern_add_bytes(&b->known, lanes, count * sizeof *lanes);
     if (number == known) {
         size_t bytes = (count + BANDS_LANES - 1) / BANDS_LANES * BANDS_LANES * sizeof *lanes;
         double *pattern = aligned_alloc(64, bytes);
@@ -136,7 +142,7 @@ void bands_free(Bands *b)
         free(b->patterns[i]);
     for (int i = 0; i < MAX_OPEN; i++)
         free(b->lanes[i]);
-    names_free(&b->known);
+    intern_free(&b->known);
     free(b->patterns);
     free(b->closed);
     free(b->band);
@@ -149,6 +155,8 @@ size_t bands_tiles(const Bands *b)
     return ((b->blocks - 1) / b->per_tile + 1) * b->slices;
 }
 
+/* The list of bands ends on a sentinel: given a count, gcc vectorises that loop instead, and the
+ * product takes five times as long. */
 VECTORISED static void multiply_block(const Band *first, Range lanes, const double *restrict x,
                                       double *restrict y)
 {

@@ -1,23 +1,19 @@
-/* A product in vector instructions. States are cut into blocks, and all the entries that a block
- * reads at one distance form a band: y[i] += pattern[i] * x[i + offset]. In a network few patterns
- * ever occur, so they are shared, and a block needs a word or two for each variable. */
+/* A product in vector instructions, by diagonals (the DIA format, in blocks). States are cut into
+ * blocks, and all the entries that a block reads at one distance form a band: y[i] += pattern[i] *
+ * x[i + offset]. In a network few patterns ever occur, so they are shared, and a block needs a word
+ * or two for each variable. */
 #ifndef MATRIX_SPMV_BANDS_H
 #define MATRIX_SPMV_BANDS_H
 
+#include <stdbool.h>
+
 #include "matrix/sparse.h"
-#include "model/model.h"
 
 enum { BANDS_LANES = 32 };
 
-typedef struct {
-    size_t from, to;
-} Range;
-
 typedef struct Bands Bands;
 
-/* The builders return NULL where the entries are too scattered for bands to pay. */
-size_t bands_block(const Model *model);
-Bands *bands_of_model(const Model *model, bool incoming, double nonzeros);
+/* NULL where the entries are too scattered for bands to pay. */
 Bands *bands_of_matrix(const Sparse *rows, size_t block);
 void bands_free(Bands *bands);
 

@@ -1,34 +1,42 @@
-/* Bands straight from a model. A block runs over the first few variables, the inner ones. What one
- * variable adds to a block depends only on its own state and its parents' outside the block, so it
- * is worked out once for each such case. */
+/* A block runs over the first few variables, the inner ones. What one variable adds to a block
+ * depends only on its own state and its parents' outside the block, so it is worked out once for
+ * each such case. */
+#include "matrix/spmv_model.h"
+
 #include "base/alloc.h"
-#include "matrix/spmv_bands.h"
 #include "model/joint.h"
 
+/* Of a block: it must fill the lanes, gains little past ENOUGH, and its patterns must stay in
+ * cache. */
 enum { SMALLEST = BANDS_LANES, ENOUGH = 128, TOO_LARGE = 4096 };
 
 size_t bands_block(const Model *model)
 {
     size_t block = 1;
-    for (int v = 0; v < model->count && block < ENOUGH; v++) {
+    for (int v = 0; v < model->count; v++) {
         size_t larger = block * (size_t)model->vars[v].states.count;
-        if (block >= SMALLEST && larger > TOO_LARGE)
+        if (block >= ENOUGH || (block >= SMALLEST && larger > TOO_LARGE))
             break;
         block = larger;
     }
     return block;
 }
 
-/* A variable's moves as a matrix over all its rows: the entries link rows of one block. */
+/* A variable's moves as a matrix over the rows of its table: the entries link rows of one block. */
 static Sparse moves_of(const Variable *var, bool incoming)
 {
-    Sparse s = sparse_new((size_t)var->rows, (size_t)var->move_count);
-    for (int row = 0; row < var->rows; row++) {
-        for (int m = var->first[row]; m < var->first[row + 1]; m++) {
-            s.index[m] = (uint32_t)(row - row % var->states.count) + var->moves[m].to;
-            s.rate[m] = var->moves[m].rate;
+    int rows = rates_table_rows(var);
+    size_t count = 0, k = 0;
+    for (int row = 0; row < rows; row++)
+        count += (size_t)rates_of_row(var, row).count;
+    Sparse s = sparse_new((size_t)rows, count);
+    for (int row = 0; row < rows; row++) {
+        Rates rates = rates_of_row(var, row);
+        for (int m = 0; m < rates.count; m++, k++) {
+            s.index[k] = (uint32_t)(row - row % var->states.count) + rates.moves[m].to;
+            s.rate[k] = rates.moves[m].rate;
         }
-        s.start[row + 1] = (size_t)var->first[row + 1];
+        s.start[row + 1] = k;
     }
     if (!incoming)
         return s;
@@ -44,7 +52,7 @@ typedef struct {
     Sparse *moves;
     ptrdiff_t *stride;
     int *state, *walker;
-    Names cases;
+    InternTable cases;
     Range *runs; /* by case */
 } Builder;
 
@@ -55,13 +63,13 @@ static Range run_for(Builder *b, int v, size_t base)
     int key[] = {v, b->state[v], 0};
     for (int i = 0; i < cim->parents; i++)
         key[2] += cim->stride[i] * b->state[cim->parent[i]];
-    int known = b->cases.count, number = names_intern_bytes(&b->cases, key, sizeof key);
+    int known = b->cases.count, number = intern_add_bytes(&b->cases, key, sizeof key);
     if (number < known)
         return b->runs[number];
     const Sparse *moves = &b->moves[v];
     joint_decode(b->model, base, b->walker);
     for (size_t lane = 0; lane < b->block; lane++, joint_next(b->model, b->walker)) {
-        int row = model_row(b->model, v, b->walker);
+        int row = rates_row_of(b->model, v, b->walker);
         for (size_t k = moves->start[row]; k < moves->start[row + 1]; k++)
             bands_put(b->bands, lane, ((ptrdiff_t)moves->index[k] - row) * b->stride[v],
                       moves->rate[k]);
@@ -84,18 +92,19 @@ Bands *bands_of_model(const Model *model, bool incoming, double nonzeros)
         b.moves[v] = moves_of(&model->vars[v], incoming);
         b.stride[v] = v ? b.stride[v - 1] * model->vars[v - 1].states.count : 1;
     }
-    for (size_t base = 0; b.bands && base < n; base += block) {
+    for (size_t base = 0; base < n; base += block) {
         joint_decode(model, base, b.state);
         for (int v = 0; v < model->count; v++)
             bands_use(b.bands, run_for(&b, v, base));
         if (!bands_end_block(b.bands)) {
             bands_free(b.bands);
             b.bands = NULL;
+            break;
         }
     }
     for (int v = 0; v < model->count; v++)
         sparse_free(&b.moves[v]);
-    names_free(&b.cases);
+    intern_free(&b.cases);
     free(b.runs);
     free(b.moves);
     free(b.stride);

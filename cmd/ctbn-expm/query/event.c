@@ -3,53 +3,56 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "evidence/message.h"
 #include "matrix/memory.h"
+#include "model/joint.h"
 
-/* Marks the joint states of a part that meet a condition's terms on it. Returns how many those are.
+/* Marks the joint states of a subnet that meet a condition's terms on it. Returns how many those
+ * are.
  */
-static int mark_states(const Condition *condition, const Model *part, VarSet set, char *met)
+static int mark_states(const Condition *condition, const StateSpace *space, VarSet set, char *met)
 {
     int terms = 0;
-    memset(met, 1, (size_t)joint_size(part));
+    memset(met, 1, space->size);
     for (const Term *term = condition->terms; term < condition->terms + condition->count; term++) {
         int v = joint_position(set, term->var);
         if (v < 0)
             continue;
-        char *states = NEW(char, (size_t)part->vars[v].states.count);
+        char *states = NEW(char, (size_t)space->model->vars[v].states.count);
         for (int i = 0; i < term->count; i++)
             states[term->states[i]] = 1;
-        states_restrict(part, v, states, met);
+        statespace_restrict(space, v, states, met);
         free(states);
         terms++;
     }
     return terms;
 }
 
-char *event_avoided(const Query *query, const Model *part, VarSet set)
+char *event_avoided(const Query *query, const StateSpace *space, VarSet set)
 {
-    size_t n = (size_t)joint_size(part);
-    char *alive = memset(NEW(char, n), 1, n), *met = NEW(char, n);
+    size_t n = space->size;
+    char *alive = statespace_mask(space), *met = NEW(char, n);
     for (int e = 0; e < query->events; e++)
-        if (mark_states(&query->event[e], part, set, met))
+        if (mark_states(&query->event[e], space, set, met))
             for (size_t i = 0; i < n; i++)
                 alive[i] = (char)(alive[i] && !met[i]);
     free(met);
     return alive;
 }
 
-/* Conditions that lie wholly in one part share the last byte of a mask: 1 if any of them holds. */
-uint32_t *event_label(const Query *query, VarSet vars, Names *masks)
+/* Conditions that lie wholly in one subnet share the last byte of a mask: 1 if any of them holds.
+ */
+uint32_t *event_label(const Query *query, VarSet vars, InternTable *masks)
 {
-    const Model *shape = joint_shape(query->source.model, vars);
-    size_t n = (size_t)joint_size(shape), length = (size_t)query->events + 1;
+    StateSpace space = statespace_product(joint_shape(query->source.model, vars));
+    size_t n = space.size, length = (size_t)query->events + 1;
     char **met = NEW(char *, length), *mask = NEW(char, length), *scratch = NEW(char, n);
     char *certain = NEW(char, n);
     for (int e = 0; e < query->events; e++) {
-        int terms = mark_states(&query->event[e], shape, vars, scratch);
+        int terms = mark_states(&query->event[e], &space, vars, scratch);
         bool whole = terms == query->event[e].count;
-        for (size_t i = 0; whole && i < n; i++)
-            certain[i] = (char)(certain[i] || scratch[i]);
+        if (whole)
+            for (size_t i = 0; i < n; i++)
+                certain[i] = (char)(certain[i] || scratch[i]);
         met[e] = terms && !whole ? alloc_copy(scratch, n) : NULL;
         mask[e] = (char)!whole;
     }
@@ -59,7 +62,7 @@ uint32_t *event_label(const Query *query, VarSet vars, Names *masks)
         for (size_t e = 0; e < length; e++)
             if (met[e])
                 mask[e] = met[e][i];
-        label[i] = (uint32_t)names_intern_bytes(masks, mask, length);
+        label[i] = (uint32_t)intern_add_bytes(masks, mask, length);
     }
     for (size_t e = 0; e < length; e++)
         free(met[e]);
@@ -81,12 +84,12 @@ void event_combine(const Query *query, Outcomes *so_far, const Outcomes *more, c
 {
     size_t events = (size_t)query->events, a = so_far->law.width, b = more->law.width;
     Outcomes both = {.law.rows = more->law.rows};
-    budget_require((double)a * (double)b,
+    memory_require((double)a * (double)b,
                    (double)a * (double)b * (double)(events + 8 * both.law.rows));
     int *target = NEW(int, a *b);
     char *mask = NEW(char, events + 1);
     for (size_t pair = 0; pair < a * b; pair++) {
-        const char *x = so_far->masks.name[pair / b], *y = more->masks.name[pair % b];
+        const char *x = so_far->masks.key[pair / b], *y = more->masks.key[pair % b];
         bool happened = x[events] || y[events];
         for (size_t e = 0; e < events; e++) {
             mask[e] = (char)(x[e] && y[e]);
@@ -95,7 +98,7 @@ void event_combine(const Query *query, Outcomes *so_far, const Outcomes *more, c
         if (happened)
             memset(mask, 0, events);
         mask[events] = (char)happened;
-        target[pair] = names_intern_bytes(&both.masks, mask, events + 1);
+        target[pair] = intern_add_bytes(&both.masks, mask, events + 1);
     }
     both.law.width = (size_t)both.masks.count;
     both.law.values = NEW(double, both.law.rows *both.law.width);
@@ -106,7 +109,7 @@ void event_combine(const Query *query, Outcomes *so_far, const Outcomes *more, c
     free(target);
     free(mask);
     free(so_far->law.values);
-    names_free(&so_far->masks);
+    intern_free(&so_far->masks);
     *so_far = both;
 }
 
@@ -114,7 +117,7 @@ Outcomes event_open(const Query *query, size_t rows)
 {
     Outcomes open = {.law = {rows, 1, NEW(double, rows)}};
     char *mask = memset(NEW(char, (size_t)query->events + 1), 1, (size_t)query->events);
-    names_intern_bytes(&open.masks, mask, (size_t)query->events + 1);
+    intern_add_bytes(&open.masks, mask, (size_t)query->events + 1);
     free(mask);
     for (size_t row = 0; row < rows; row++)
         open.law.values[row] = 1;
@@ -127,7 +130,7 @@ Answer event_answer(const Query *query, const Outcomes *outcomes)
     Answer answer = {law->rows, 2, NEW(double, 2 * law->rows)};
     for (size_t row = 0; row < law->rows; row++)
         for (size_t c = 0; c < law->width; c++)
-            answer.values[2 * row + (size_t)outcomes->masks.name[c][query->events]] +=
+            answer.values[2 * row + (size_t)outcomes->masks.key[c][query->events]] +=
                 law->values[row * law->width + c];
     return answer;
 }

@@ -1,22 +1,22 @@
-/* Events across independent parts. A part's states are labelled by which of the conditions they
- * leave possible; the event has happened where some condition is left by every part. */
+/* Events across independent subnets. A subnet's states are labelled by which of the conditions they
+ * leave possible; the event has happened where some condition is left by every subnet. */
 #ifndef QUERY_EVENT_H
 #define QUERY_EVENT_H
 
 #include "query/query.h"
 
 typedef struct {
-    Names masks; /* a byte for each condition, then one for the event itself */
-    Answer law;  /* a column for each mask */
+    InternTable masks; /* a byte for each condition, then one for the event itself */
+    Answer law;        /* a column for each mask */
 } Outcomes;
 
 /* Labels the joint states of `vars`, which are variables of the whole model. */
-uint32_t *event_label(const Query *query, VarSet vars, Names *masks);
-/* For first passage: the joint states of a part in which none of its conditions holds. */
-char *event_avoided(const Query *query, const Model *part, VarSet set);
-/* Before any part: every condition is still possible. */
+uint32_t *event_label(const Query *query, VarSet vars, InternTable *masks);
+/* For first passage: the joint states of a subnet in which none of its conditions holds. */
+char *event_avoided(const Query *query, const StateSpace *space, VarSet set);
+/* Before any subnet: every condition is still possible. */
 Outcomes event_open(const Query *query, size_t rows);
-/* Folds in one more part. `pending` marks the variables of the parts still to come. */
+/* Folds in one more subnet. `pending` marks the variables of the subnets still to come. */
 void event_combine(const Query *query, Outcomes *so_far, const Outcomes *more, const bool *pending);
 /* Two columns: no and yes. */
 Answer event_answer(const Query *query, const Outcomes *outcomes);

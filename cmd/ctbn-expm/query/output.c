@@ -1,15 +1,19 @@
-/* The table of results. */
+#include "query/output.h"
+
 #include "base/alloc.h"
-#include "query/query.h"
+#include "base/text.h"
+#include "model/joint.h"
 
 static void write_header(Text *out, const Query *query, const Model *shown)
 {
     text_add(out, query->evidence.has_ids ? "IdSample,time," : "time,");
-    text_add(out, query->joint_layout ? "" : "var,state,");
-    for (int v = 0; query->joint_layout && v < shown->count; v++) {
-        text_add_field(out, shown->vars[v].name);
-        text_add(out, ",");
-    }
+    if (!query->joint_layout)
+        text_add(out, "var,state,");
+    else
+        for (int v = 0; v < shown->count; v++) {
+            text_add_field(out, shown->vars[v].name);
+            text_add(out, ",");
+        }
     text_add(out, query->measure == IN_TOTAL ? "duration\n" : "probability\n");
 }
 
@@ -19,8 +23,8 @@ static Model *shown_variables(const Query *query)
     Model *shown = NEW(Model, 1);
     if (query->events) {
         model_add_variable(shown, "event");
-        names_intern(&shown->vars->states, "no");
-        names_intern(&shown->vars->states, "yes");
+        intern_add(&shown->vars->states, "no");
+        intern_add(&shown->vars->states, "yes");
         return shown;
     }
     return joint_shape(query->source.model, query->chosen);
@@ -28,13 +32,15 @@ static Model *shown_variables(const Query *query)
 
 static void write_names(Text *out, const Query *query, const Model *shown, int v, const int *state)
 {
+    int first = 0, end = shown->count;
     if (!query->joint_layout) {
         text_add_field(out, shown->vars[v].name);
         text_add(out, ",");
+        first = v;
+        end = v + 1;
     }
-    for (int i = query->joint_layout ? 0 : v; i < (query->joint_layout ? shown->count : v + 1);
-         i++) {
-        text_add_field(out, shown->vars[i].states.name[state[i]]);
+    for (int i = first; i < end; i++) {
+        text_add_field(out, shown->vars[i].states.key[state[i]]);
         text_add(out, ",");
     }
 }
@@ -78,18 +84,23 @@ static void write_laws(Text *out, const Query *query, Answer answer)
     free(prefix.data);
 }
 
+static void write_likelihoods(Text *out, const Query *query, Answer answer)
+{
+    text_add(out, "IdSample,loglik\n");
+    for (size_t subject = 0; subject < answer.rows; subject++) {
+        text_add_field(out, query->evidence.subjects[subject].id);
+        text_add(out, ",");
+        text_add_number(out, answer.values[subject]);
+        text_end_line(out);
+    }
+}
+
 void query_write(const Query *query, Answer answer)
 {
     Text out = {0};
-    if (query->ask != ASK_LOGLIK)
-        write_laws(&out, query, answer);
+    if (query->ask == ASK_LOGLIK)
+        write_likelihoods(&out, query, answer);
     else
-        text_add(&out, "IdSample,loglik\n");
-    for (size_t subject = 0; query->ask == ASK_LOGLIK && subject < answer.rows; subject++) {
-        text_add_field(&out, query->evidence.subjects[subject].id);
-        text_add(&out, ",");
-        text_add_number(&out, answer.values[subject]);
-        text_end_line(&out);
-    }
+        write_laws(&out, query, answer);
     text_flush(&out);
 }

@@ -6,7 +6,7 @@
 #include "input/source.h"
 #include "model/condition.h"
 #include "model/evidence.h"
-#include "solve/transient.h"
+#include "solve/job.h"
 
 typedef enum { ASK_MARGINALS, ASK_JOINT, ASK_EVENT, ASK_PASSAGE, ASK_LOGLIK } Ask;
 
@@ -29,10 +29,5 @@ typedef struct {
     size_t rows, width;
     double *values;
 } Answer;
-
-/* answer.c */
-Answer query_answer(const Query *query);
-/* output.c */
-void query_write(const Query *query, Answer answer);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "matrix/memory.h"
+#include "model/joint.h"
 
 typedef struct {
     const Model *model;
@@ -29,7 +30,7 @@ static VarSet *components(Planner *p, VarSet seeds)
     VarSet *groups = NEW(VarSet, (size_t)p->model->count);
     for (int i = 0; i < all.count; i++) {
         const Variable *var = &p->model->vars[all.var[i]];
-        unite(p, all.var[i], (VarSet){var->cim.parents, var->cim.parent});
+        unite(p, all.var[i], rates_parents(var));
         unite(p, all.var[i], (VarSet){var->initial.parents, var->initial.parent});
     }
     for (int i = 0; i < all.count; i++) {
@@ -55,13 +56,13 @@ static VarSet observed_variables(const Query *query, bool *seen)
     return set;
 }
 
-static void add_part(Parts *parts, const Model *model, VarSet set)
+static void add_subnet(Subnets *subnets, const Model *model, VarSet set)
 {
     double states = 1;
     for (int i = 0; i < set.count; i++)
         states *= model->vars[set.var[i]].states.count;
-    budget_require(states, 0);
-    PUSH(parts->item, parts->count, set);
+    memory_require(states, 0);
+    PUSH(subnets->item, subnets->count, set);
 }
 
 /* A variable's ancestors, with every group of observed variables and ancestors that they touch. */
@@ -70,7 +71,9 @@ static VarSet needed_for(Planner *p, int v, const VarSet *groups)
     VarSet own = joint_ancestors(p->model, (VarSet){1, &v}, NULL, p->seen);
     for (int i = 0, count = own.count; i < count; i++) {
         int leader = leader_of(p, own.var[i]);
-        for (int k = 0; !p->seen[leader] && k < groups[leader].count; k++)
+        if (p->seen[leader])
+            continue;
+        for (int k = 0; k < groups[leader].count; k++)
             PUSH(own.var, own.count, groups[leader].var[k]);
         p->seen[leader] = groups[leader].count > 0;
     }
@@ -86,16 +89,17 @@ static int larger_first(const void *a, const void *b)
     return ((const VarSet *)b)->count - ((const VarSet *)a)->count;
 }
 
-/* Each part that is kept has a variable of its own, so together they cost less than their union. */
-static Parts overlapping_parts(Planner *p, const Query *query, VarSet observed)
+/* Each subnet that is kept has a variable of its own, so together they cost less than their union.
+ */
+static Subnets overlapping_subnets(Planner *p, const Query *query, VarSet observed)
 {
     VarSet *groups = components(p, observed);
     bool *wanted = NEW(bool, (size_t)p->model->count);
-    Parts all = {0, NEW(VarSet, 1)}, kept = {0};
+    Subnets all = {0, NEW(VarSet, 1)}, kept = {0};
     for (int i = 0; i < query->chosen.count + observed.count; i++) {
         int v = i < observed.count ? observed.var[i] : query->chosen.var[i - observed.count];
         wanted[v] = true;
-        add_part(&all, p->model, needed_for(p, v, groups));
+        add_subnet(&all, p->model, needed_for(p, v, groups));
     }
     qsort(all.item, (size_t)all.count, sizeof(VarSet), larger_first);
     for (const VarSet *set = all.item; set < all.item + all.count; set++) {
@@ -111,38 +115,39 @@ static Parts overlapping_parts(Planner *p, const Query *query, VarSet observed)
     return kept;
 }
 
-/* Laws at an instant multiply across independent parts, and so do chances of avoiding an event;
+/* Laws at an instant multiply across independent subnets, and so do chances of avoiding an event;
  * averages over time do not. */
-static Parts independent_parts(Planner *p, const Query *query, VarSet seeds)
+static Subnets independent_subnets(Planner *p, const Query *query, VarSet seeds)
 {
     for (int i = 0; i < query->chosen.count; i++)
         PUSH(seeds.var, seeds.count, query->chosen.var[i]);
     if (query->measure != AT_INSTANT && query->chosen.count)
         unite(p, query->chosen.var[0], query->chosen);
-    for (int e = 0; query->ask == ASK_PASSAGE && e < query->events; e++)
-        for (int t = 1; t < query->event[e].count; t++)
-            unite(p, query->event[e].terms[0].var, (VarSet){1, &query->event[e].terms[t].var});
+    if (query->ask == ASK_PASSAGE)
+        for (int e = 0; e < query->events; e++)
+            for (int t = 1; t < query->event[e].count; t++)
+                unite(p, query->event[e].terms[0].var, (VarSet){1, &query->event[e].terms[t].var});
     VarSet *groups = components(p, seeds);
-    Parts parts = {0};
+    Subnets subnets = {0};
     for (int v = 0; v < p->model->count; v++)
         if (groups[v].count)
-            add_part(&parts, p->model, groups[v]);
+            add_subnet(&subnets, p->model, groups[v]);
     free(groups);
-    return parts;
+    return subnets;
 }
 
-Parts parts_plan(const Query *query)
+Subnets subnet_plan(const Query *query)
 {
     const Model *model = query->source.model;
     Planner p = {model, NEW(bool, (size_t)model->count), NEW(int, (size_t)model->count)};
     for (int v = 0; v < model->count; v++)
         p.leader[v] = v;
-    Parts parts = {0};
+    Subnets subnets = {0};
     if (query->source.matrix.n) {
-        add_part(&parts, model, (VarSet){model->count, p.leader});
-        return parts;
+        add_subnet(&subnets, model, (VarSet){model->count, p.leader});
+        return subnets;
     }
     VarSet observed = observed_variables(query, p.seen);
-    return query->ask == ASK_MARGINALS ? overlapping_parts(&p, query, observed)
-                                       : independent_parts(&p, query, observed);
+    return query->ask == ASK_MARGINALS ? overlapping_subnets(&p, query, observed)
+                                       : independent_subnets(&p, query, observed);
 }

@@ -7,10 +7,10 @@
 typedef struct {
     int count;
     VarSet *item; /* closed under ancestors, in declared order */
-} Parts;
+} Subnets;
 
-/* For marginals, parts may overlap; otherwise they are independent, given the evidence. Between
+/* For marginals, subnets may overlap; otherwise they are independent, given the evidence. Between
  * them they cover the chosen and the observed variables. Fails if one is too large for memory. */
-Parts parts_plan(const Query *query);
+Subnets subnet_plan(const Query *query);
 
 #endif

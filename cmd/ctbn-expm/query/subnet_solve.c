@@ -1,11 +1,15 @@
 #include "query/subnet_solve.h"
 
 #include "base/alloc.h"
-#include "evidence/smooth.h"
+#include "evidence/quadrature.h"
 #include "matrix/memory.h"
 #include "matrix/vector.h"
+#include "model/joint.h"
+#include "solve/transient.h"
 
-/* What a subject says of the part, in the part's numbering. */
+enum { MESSAGE_BYTES = 80 }; /* for each state: five vectors of wide numbers */
+
+/* What a subject says of the subnet, in the subnet's numbering. */
 static void select_observations(Subject *own, const Subject *subject, VarSet set)
 {
     own->count = 0;
@@ -18,37 +22,38 @@ static void select_observations(Subject *own, const Subject *subject, VarSet set
 
 static void solve_subjects(const Query *query, VarSet set, Job job)
 {
-    Timeline timeline = {job.chain->op, query->evidence.file, job.tolerance};
+    Timeline timeline = {job.projection->space, job.chain->op, query->evidence.file, job.tolerance};
     Subject own = {0};
     for (int s = 0; s < query->evidence.count; s++) {
         select_observations(&own, &query->evidence.subjects[s], set);
-        if (!job.view->size)
+        if (!job.projection->size)
             *job.out = smooth_loglik(&timeline, &own, job.start);
         else if (job.measure == AT_INSTANT)
             smooth_instants(&timeline, &own, &job, query->filter);
         else
-            smooth_integrals(&timeline, &own, &job, query->filter);
-        job.out += job.view->size ? job.count * job.view->size : 1;
+            quadrature_smooth(&timeline, &own, &job, query->filter);
+        job.out += job.projection->size ? job.count * job.projection->size : 1;
     }
     free(own.seen);
     timeline_free(&timeline);
 }
 
-Answer part_solve(const Query *query, VarSet set, const View *view, const char *alive,
-                  double tolerance)
+Answer subnet_solve(const Query *query, VarSet set, const Projection *projection, const char *alive,
+                    double tolerance)
 {
     size_t subjects = (size_t)MAX(query->evidence.count, 1);
-    Answer answer = {subjects * (view->size ? query->times.distinct : 1), MAX(view->size, 1)};
-    double states = joint_size(view->model);
-    budget_require(states, 8.0 * (double)(answer.rows + 2) * (double)answer.width +
-                               (query->evidence.count ? 80 * states : 0));
+    Answer answer = {subjects * (projection->size ? query->times.distinct : 1),
+                     MAX(projection->size, 1)};
+    double states = (double)projection->space->size;
+    memory_require(states, 8.0 * (double)(answer.rows + 2) * (double)answer.width +
+                               (query->evidence.count ? MESSAGE_BYTES * states : 0));
     answer.values = NEW(double, answer.rows *answer.width);
-    Operator *op = operator_new(view->model, &query->source.matrix);
+    Operator *op = operator_new(projection->space, &query->source.matrix);
     Chain chain = chain_make(op, alive);
     double *start = vector_new(op);
-    joint_start(view->model, start);
+    statespace_start(projection->space, start);
     chain_confine(&chain, start);
-    Job job = {&chain,         start,     view,         query->times.sorted, query->times.distinct,
+    Job job = {&chain,         start,     projection,   query->times.sorted, query->times.distinct,
                query->measure, tolerance, answer.values};
     if (query->evidence.count)
         solve_subjects(query, set, job);

@@ -1,5 +1,5 @@
-/* Tarjan's strong components, without recursion. A row is made again each time the search comes
- * back to it, which costs less than keeping it. */
+/* Tarjan's strong components (1972), without recursion. A row is made again each time the search
+ * comes back to it, which costs less than keeping it. */
 #include "solve/classes.h"
 
 #include "base/alloc.h"

@@ -15,10 +15,10 @@ typedef struct {
     Real *mass; /* of the start, on reaching each state */
 } Reduction;
 
-double eliminate_cost(const Chain *chain)
+double gth_cost(const Chain *chain)
 {
     double n = (double)chain->n;
-    return n <= ELIMINATE_MAX_STATES && budget_fits(16 * n * n) ? 0.3 * n * n * n : INFINITY;
+    return n <= GTH_MAX_STATES && memory_fits(16 * n * n) ? 0.3 * n * n * n : INFINITY;
 }
 
 static bool remains(const Reduction *r, size_t state, size_t removed)
@@ -40,7 +40,9 @@ static void remove_state(Reduction *r, size_t k, uint32_t *targets)
         r->mass[targets[t]] += r->mass[k] * (from[targets[t]] / r->exit[k]);
     for (size_t i = k + 1; i < n; i++) {
         Real *row = r->q + i * n, share = count ? row[k] / r->exit[k] : 0;
-        for (size_t t = 0; share > 0 && t < count; t++)
+        if (share == 0)
+            continue;
+        for (size_t t = 0; t < count; t++)
             row[targets[t]] += share * from[targets[t]];
     }
 }
@@ -61,13 +63,14 @@ static void restore(const Reduction *r, Real *weight, Real *time, size_t *root)
             weight[k] += weight[i] * share;
             root[k] = share > 0 && r->exit[root[i]] == 0 ? root[i] : root[k];
         }
-        for (size_t i = n; weight[k] > 1e1000L && i-- > k;)
-            weight[i] *= root[i] == root[k] ? 1e-1000L : 1;
+        if (weight[k] > 1e1000L) /* rescales the class, before it overflows */
+            for (size_t i = k; i < n; i++)
+                weight[i] *= root[i] == root[k] ? 1e-1000L : 1;
     }
 }
 
-void eliminate_solve(const Chain *chain, const double *start, double *limit, double *dwell,
-                     double *recurrent)
+void gth_solve(const Chain *chain, const double *start, double *limit, double *dwell,
+               double *recurrent)
 {
     Compact c = chain_compact(chain);
     size_t n = c.n, *root = NEW(size_t, n);

@@ -1,17 +1,17 @@
 /* The limit of a small chain by state elimination, which never subtracts (Grassmann, Taksar and
- * Heyman), here for any number of closed classes. */
+ * Heyman, 1985), here for any number of closed classes. */
 #ifndef SOLVE_GTH_H
 #define SOLVE_GTH_H
 
 #include "matrix/chain.h"
 
-enum { ELIMINATE_MAX_STATES = 4097 };
+enum { GTH_MAX_STATES = 4097 };
 
 /* `limit` is the law at infinity. `dwell` is the whole time in each state, but 0 in those that
  * `recurrent` marks with 1: there it is infinite. */
-void eliminate_solve(const Chain *chain, const double *start, double *limit, double *dwell,
-                     double *recurrent);
+void gth_solve(const Chain *chain, const double *start, double *limit, double *dwell,
+               double *recurrent);
 /* In nanoseconds; infinite if it would not fit. */
-double eliminate_cost(const Chain *chain);
+double gth_cost(const Chain *chain);
 
 #endif

@@ -131,7 +131,9 @@ static bool settle_implicitly(Walk *w, const double *start, double tolerance, do
     bool done = false;
     w->resolvent = resolvent_new(w->chain);
     w->max_steps = IMPLICIT_STEPS;
-    for (int power = 3; w->resolvent && !done && pow(10, power) <= RESOLVENT_MAX_SPAN; power += 2) {
+    if (!w->resolvent)
+        return false;
+    for (int power = 3; !done && pow(10, power) <= RESOLVENT_MAX_SPAN; power += 2) {
         w->duration = pow(10, power) / w->chain->rate;
         resolvent_set_step(w->resolvent, w->duration);
         done = settle(w, start, tolerance, dwell);
@@ -166,15 +168,17 @@ static bool iterate(const Chain *chain, double tolerance, double *start, double 
               vector_new(chain->op)};
     if (!dwell && w.classes.count == CLASS_FIRST + 1)
         enter_only_class(chain, w.classes, start);
-    bool done =
-        settle(&w, start, tolerance, dwell) || settle_implicitly(&w, start, tolerance, dwell);
-    if (!done && most > affordable) {
+    bool done = settle(&w, start, tolerance, dwell);
+    if (!done)
+        done = settle_implicitly(&w, start, tolerance, dwell);
+    if (!done && most > affordable) { /* by P again, with more patience */
         w.duration = 1 / chain->rate;
         w.max_steps = fmin(most, 100 * affordable);
         done = settle(&w, start, tolerance, dwell);
     }
-    for (size_t i = 0; done && !dwell && i < chain->n; i++)
-        start[i] = w.classes.of[i] >= CLASS_FIRST ? fmax(w.x[i], 0) : 0;
+    if (done && !dwell)
+        for (size_t i = 0; i < chain->n; i++)
+            start[i] = w.classes.of[i] >= CLASS_FIRST ? fmax(w.x[i], 0) : 0;
     walk_free(&w);
     return done;
 }
@@ -191,14 +195,14 @@ bool limit_mixes(const Chain *chain, double max_steps)
 }
 
 /* Elimination is exact but cubic: the first choice for a small chain, the last for a larger. */
-static bool eliminate(const Chain *chain, const double *start, double *limit, double *dwell,
-                      double *recurrent)
+static bool solve_by_gth(const Chain *chain, const double *start, double *limit, double *dwell,
+                         double *recurrent)
 {
-    if (!isfinite(eliminate_cost(chain)))
+    if (!isfinite(gth_cost(chain)))
         return false;
     double *unwanted = NEW(double, chain->n);
-    eliminate_solve(chain, start, limit ? limit : unwanted, dwell ? dwell : unwanted,
-                    recurrent ? recurrent : unwanted);
+    gth_solve(chain, start, limit ? limit : unwanted, dwell ? dwell : unwanted,
+              recurrent ? recurrent : unwanted);
     free(unwanted);
     report_note("limit of %zu states by elimination", chain->n);
     return true;
@@ -206,8 +210,9 @@ static bool eliminate(const Chain *chain, const double *start, double *limit, do
 
 bool limit_law(const Chain *chain, double tolerance, double *p)
 {
-    bool done = (chain->op->n > SMALL_CHAIN && iterate(chain, tolerance, p, NULL)) ||
-                eliminate(chain, p, p, NULL, NULL);
+    bool done = chain->op->n > SMALL_CHAIN && iterate(chain, tolerance, p, NULL);
+    if (!done)
+        done = solve_by_gth(chain, p, p, NULL, NULL);
     if (done)
         vector_scale(p, 1 / vector_sum(p, chain->n), chain->n);
     return done;
@@ -243,7 +248,7 @@ static bool iterate_dwell(const Chain *chain, double tolerance, const double *st
 bool limit_dwell(const Chain *chain, double tolerance, const double *start, double *dwell,
                  double *recurrent)
 {
-    return (chain->op->n > SMALL_CHAIN &&
-            iterate_dwell(chain, tolerance, start, dwell, recurrent)) ||
-           eliminate(chain, start, NULL, dwell, recurrent);
+    if (chain->op->n > SMALL_CHAIN && iterate_dwell(chain, tolerance, start, dwell, recurrent))
+        return true;
+    return solve_by_gth(chain, start, NULL, dwell, recurrent);
 }

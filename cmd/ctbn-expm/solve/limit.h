@@ -9,7 +9,7 @@ enum { SMALL_CHAIN = 256 };
 
 /* Replaces p by the law at infinity. Returns false if that cannot be had within the tolerance. */
 bool limit_law(const Chain *chain, double tolerance, double *p);
-/* As eliminate_solve. */
+/* As gth_solve. */
 bool limit_dwell(const Chain *chain, double tolerance, const double *start, double *dwell,
                  double *recurrent);
 /* Whether the chain forgets any start, up to its closed class, within this many steps of P. */

@@ -9,31 +9,33 @@ static double series_cost(const Propagator *p, double span)
     return series_products(span) * operator_cost(p->chain.op);
 }
 
-bool propagator_climbs(Propagator *p, double time)
+bool propagator_squares(Propagator *p, double time)
 {
     double span = p->chain.rate * time, n = (double)p->chain.n;
-    double build = ladder_cost(&p->chain, time);
+    double build = squaring_cost(&p->chain, time);
     double saving = series_cost(p, span) - series_cost(p, 0.5) - 0.1 * n * n * log2(span + 1);
     bool too_much_rounding = span * CHAIN_ROUNDING > p->tolerance / 16;
-    return isfinite(build) && saving > 0 &&
-           (p->ladder || p->spent + saving > build || too_much_rounding);
+    if (!isfinite(build) || !(saving > 0))
+        return false;
+    bool paid_for = p->squaring || p->spent + saving > build;
+    return paid_for || too_much_rounding;
 }
 
 void propagator_advance(Propagator *p, Direction direction, double time, double *v,
                         double *integral)
 {
-    if (!propagator_climbs(p, time)) {
+    if (!propagator_squares(p, time)) {
         p->spent += series_cost(p, p->chain.rate * time);
         series_advance(&p->chain, direction, time, p->accuracy, v, integral);
         return;
     }
-    if (!p->ladder)
-        p->ladder = ladder_new(&p->chain, p->integrals);
-    ladder_advance(p->ladder, direction, time, v, integral);
+    if (!p->squaring)
+        p->squaring = squaring_new(&p->chain, p->integrals);
+    squaring_advance(p->squaring, direction, time, v, integral);
 }
 
 void propagator_free(Propagator *p)
 {
-    ladder_free(p->ladder);
-    p->ladder = NULL;
+    squaring_free(p->squaring);
+    p->squaring = NULL;
 }

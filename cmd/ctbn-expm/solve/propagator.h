@@ -1,5 +1,5 @@
-/* Moves vectors through time with every element relatively accurate: by the series until a ladder
- * would have paid for itself, and by the ladder from then on. */
+/* Moves vectors through time with every element relatively accurate: by the series until squaring
+ * would have paid for itself, and by squaring from then on. */
 #ifndef SOLVE_PROPAGATOR_H
 #define SOLVE_PROPAGATOR_H
 
@@ -11,11 +11,11 @@ typedef struct {
     bool integrals;
     double tolerance; /* for rounding over a long time */
     double spent;     /* on the series, in nanoseconds */
-    Ladder *ladder;
+    Squaring *squaring;
 } Propagator;
 
-/* Whether an advance by this time would use the ladder. */
-bool propagator_climbs(Propagator *p, double time);
+/* Whether an advance by this time would be by squaring. */
+bool propagator_squares(Propagator *p, double time);
 /* As series_advance. */
 void propagator_advance(Propagator *p, Direction direction, double time, double *v,
                         double *integral);

@@ -81,6 +81,7 @@ void series_advance(const Chain *chain, Direction direction, double time, double
     vector_free(chain->op, series.next);
 }
 
+/* One sum goes on to about eight standard deviations past its mean, K. */
 double series_products(double span)
 {
     return span < SERIES_SPAN ? span + 8 * sqrt(span) + 12 : 1.4 * span;

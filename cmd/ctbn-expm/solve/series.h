@@ -1,10 +1,12 @@
-/* exp(Qt) by the series e^-K sum K^k / k! P^k, where K = rate * t. No term is negative, so each
- * element keeps its relative accuracy, however small it is. */
+/* exp(Qt) by the series e^-K sum K^k / k! P^k, where K = rate * t (Jensen, 1953). No term is
+ * negative, so each element keeps its relative accuracy, however small it is. */
 #ifndef SOLVE_SERIES_H
 #define SOLVE_SERIES_H
 
 #include "matrix/chain.h"
 
+/* An accuracy that is under the rounding of a double. */
+#define SERIES_EXACT 1e-17
 /* The largest K for one sum: e^K must stay well inside the range of a double. */
 #define SERIES_SPAN 400.0
 /* Once every element of a term is at most this share of the one before, so are all later ones. */

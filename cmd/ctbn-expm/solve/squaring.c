@@ -11,62 +11,61 @@
 /* Entries are stored times SCALE: one that starts below the range of a double may grow to matter.
  */
 #define SCALE 0x1p500
-#define ACCURACY 1e-17
 
 typedef struct {
     double *move; /* exp(Qt) */
     double *mean; /* its average over [0,t], if wanted */
-} Rung;
+} Power;
 
-struct Ladder {
+struct Squaring {
     const Chain *chain;
     Compact compact;
     bool integrals, complete; /* complete: squaring the top changes nothing */
-    int base, count;          /* rung j is for the time 2^(base + j) */
-    Rung *rungs;
+    int base, count;          /* power j is for the time 2^(base + j) */
+    Power *powers;
     double *x, *y;
 };
 
-Ladder *ladder_new(const Chain *chain, bool integrals)
+Squaring *squaring_new(const Chain *chain, bool integrals)
 {
-    Ladder *l = NEW(Ladder, 1);
-    *l = (Ladder){chain,
-                  chain_compact(chain),
-                  integrals,
-                  .base = -ilogb(chain->rate) - 1,
-                  .x = NEW(double, chain->n),
-                  .y = NEW(double, chain->n)};
+    Squaring *l = NEW(Squaring, 1);
+    *l = (Squaring){chain,
+                    chain_compact(chain),
+                    integrals,
+                    .base = -ilogb(chain->rate) - 1,
+                    .x = NEW(double, chain->n),
+                    .y = NEW(double, chain->n)};
     return l;
 }
 
-void ladder_free(Ladder *l)
+void squaring_free(Squaring *l)
 {
     if (!l)
         return;
     for (int j = 0; j < l->count; j++) {
-        free(l->rungs[j].move);
-        free(l->rungs[j].mean);
+        free(l->powers[j].move);
+        free(l->powers[j].mean);
     }
     compact_free(&l->compact);
-    free(l->rungs);
+    free(l->powers);
     free(l->x);
     free(l->y);
     free(l);
 }
 
-double ladder_cost(const Chain *chain, double time)
+double squaring_cost(const Chain *chain, double time)
 {
-    double n = (double)chain->n, rungs = fmax(log2(chain->rate) + log2(time), 0) + 4;
-    if (n > LADDER_MAX_STATES || !budget_fits(16 * n * n * rungs))
+    double n = (double)chain->n, powers = fmax(log2(chain->rate) + log2(time), 0) + 4;
+    if (n > SQUARING_MAX_STATES || !memory_fits(16 * n * n * powers))
         return INFINITY;
-    return 2000 + (n > 48 ? 1.5e6 : 0) + rungs * n * n * (0.04 * n + 5) +
-           4 * n * chain->op->nonzeros;
+    double start_up = n > BLAS_SMALL ? 1.5e6 : 2000, each_square = n * n * (0.04 * n + 5);
+    return start_up + powers * each_square + 4 * n * chain->op->nonzeros;
 }
 
 static void step_matrix(const void *context, double factor, const double *term, double *next,
                         double *sum)
 {
-    const Ladder *l = context;
+    const Squaring *l = context;
     const Sparse *rows = &l->compact.rows;
     size_t n = rows->n;
     for (size_t i = 0; i < n; i++) {
@@ -84,17 +83,17 @@ static void step_matrix(const void *context, double factor, const double *term, 
 
 static void rescale_rows(double *matrix, size_t n)
 {
-    for (size_t i = 0; matrix && i < n; i++)
+    for (size_t i = 0; i < n; i++)
         vector_scale(matrix + i * n, SCALE / vector_sum(matrix + i * n, n), n);
 }
 
-static void first_rung(const Ladder *l, Rung *rung)
+static void first_power(const Squaring *l, Power *power)
 {
     size_t n = l->compact.n;
-    Series series = {n * n, step_matrix, l, NEW(double, n *n), NEW(double, n *n), ACCURACY};
+    Series series = {n * n, step_matrix, l, NEW(double, n *n), NEW(double, n *n), SERIES_EXACT};
     for (size_t i = 0; i < n; i++)
-        rung->move[i * n + i] = SCALE;
-    series_sum(&series, ldexp(l->chain->rate, l->base), rung->move, rung->mean);
+        power->move[i * n + i] = SCALE;
+    series_sum(&series, ldexp(l->chain->rate, l->base), power->move, power->mean);
     free(series.term);
     free(series.next);
 }
@@ -108,27 +107,28 @@ static bool same(const double *a, const double *b, size_t count)
     return true;
 }
 
-static void add_rung(Ladder *l)
+static void add_power(Squaring *l)
 {
     size_t n = l->compact.n;
-    Rung rung = {NEW(double, n *n), l->integrals ? NEW(double, n *n) : NULL};
-    const Rung *below = l->count ? &l->rungs[l->count - 1] : NULL;
+    Power power = {NEW(double, n *n), l->integrals ? NEW(double, n *n) : NULL};
+    const Power *below = l->count ? &l->powers[l->count - 1] : NULL;
     if (below)
-        blas_multiply(n, 1 / SCALE, below->move, below->move, rung.move);
+        blas_multiply(n, 1 / SCALE, below->move, below->move, power.move);
     else
-        first_rung(l, &rung);
-    if (below && rung.mean) {
-        blas_multiply(n, 1 / SCALE, below->move, below->mean, rung.mean);
-        vector_add(rung.mean, 1, below->mean, n * n);
+        first_power(l, &power);
+    if (below && power.mean) {
+        blas_multiply(n, 1 / SCALE, below->move, below->mean, power.mean);
+        vector_add(power.mean, 1, below->mean, n * n);
     }
-    rescale_rows(rung.move, n);
-    rescale_rows(rung.mean, n);
-    l->complete = below && !rung.mean && same(rung.move, below->move, n * n);
-    PUSH(l->rungs, l->count, rung);
+    rescale_rows(power.move, n);
+    if (power.mean)
+        rescale_rows(power.mean, n);
+    l->complete = below && !power.mean && same(power.move, below->move, n * n);
+    PUSH(l->powers, l->count, power);
     report_progress("squarings", l->count, 0);
 }
 
-static void apply(Ladder *l, const double *matrix, Direction direction)
+static void apply(Squaring *l, const double *matrix, Direction direction)
 {
     size_t n = l->compact.n;
     vector_clear(l->y, n);
@@ -141,8 +141,8 @@ static void apply(Ladder *l, const double *matrix, Direction direction)
     vector_scale(l->y, 1 / SCALE, n);
 }
 
-/* One rung for each binary digit of the time, and the series for what is left. */
-void ladder_advance(Ladder *l, Direction direction, double time, double *v, double *integral)
+/* One power for each binary digit of the time, and the series for what is left. */
+void squaring_advance(Squaring *l, Direction direction, double time, double *v, double *integral)
 {
     const Compact *c = &l->compact;
     for (size_t i = 0; i < c->n; i++)
@@ -151,17 +151,17 @@ void ladder_advance(Ladder *l, Direction direction, double time, double *v, doub
         int j = ilogb(time) - l->base;
         double stride = ldexp(1, ilogb(time));
         while (l->count <= j && !l->complete)
-            add_rung(l);
+            add_power(l);
         if (integral) {
-            apply(l, l->rungs[j].mean, direction);
+            apply(l, l->powers[j].mean, direction);
             for (size_t i = 0; i < c->n; i++)
                 integral[c->state[i]] += stride * l->y[i];
         }
-        apply(l, l->rungs[MIN(j, l->count - 1)].move, direction);
+        apply(l, l->powers[MIN(j, l->count - 1)].move, direction);
         SWAP(l->x, l->y);
         time -= stride;
     }
     for (size_t i = 0; i < c->n; i++)
         v[c->state[i]] = l->x[i];
-    series_advance(l->chain, direction, time, ACCURACY, v, integral);
+    series_advance(l->chain, direction, time, SERIES_EXACT, v, integral);
 }

@@ -1,12 +1,14 @@
-/* Uniformisation: p(t) is the mean of v_k = p(0) P^k over a Poisson number k of steps. One run of
- * steps serves all times, as each only weighs the views of the v_k near its own mean. */
+/* Uniformisation (Jensen, 1953; the windows are as in Fox and Glynn, 1988): p(t) is the mean of v_k
+ * = p(0) P^k over a Poisson number k of steps. One run of steps serves all times, as each only
+ * weighs the projections of the v_k near its own mean. */
+#include "solve/uniformise.h"
+
 #include <math.h>
 
 #include "base/alloc.h"
 #include "matrix/vector.h"
-#include "solve/transient.h"
 
-enum { CHECK_EVERY = 16 };
+enum { CHECK_EVERY = 16 }; /* products: a check costs about as much as one */
 
 /* The Poisson weights of one time, built up from the left and divided by their sum at the end. */
 typedef struct {
@@ -18,7 +20,8 @@ typedef struct {
     double spread;      /* in standard deviations, for a tail mass well under the tolerance */
     size_t first, next; /* the times whose windows are open */
     Window *windows;
-    double *level, *before; /* the view of v_k, and for averages the sum of the earlier ones */
+    double *level,
+        *before; /* the projection of v_k, and for averages the sum of the earlier ones */
 } Run;
 
 static double span_of(const Run *run, size_t time)
@@ -43,7 +46,7 @@ static double right_edge(const Run *run, size_t time)
 static void weigh(Run *run, double k)
 {
     const Job *job = run->job;
-    size_t size = job->view->size;
+    size_t size = job->projection->size;
     for (size_t i = run->first; i < run->next; i++) {
         Window *w = &run->windows[i];
         double *out = job->out + i * size;
@@ -59,18 +62,26 @@ static void weigh(Run *run, double k)
         vector_scale(job->out + run->first * size, 1 / run->windows[run->first].total, size);
 }
 
-/* Takes step k into account; with no vector, the view is as it was. */
+static void open_windows(Run *run, double k)
+{
+    const Job *job = run->job;
+    for (; run->next < job->count && left_edge(run, run->next) <= k; run->next++) {
+        run->windows[run->next] = (Window){1, 0};
+        vector_clear(job->out + run->next * job->projection->size, job->projection->size);
+    }
+}
+
+/* Takes step k into account; with no vector, the projection is as it was. */
 static void record(Run *run, double k, const double *v)
 {
     const Job *job = run->job;
-    for (; v && run->next < job->count && left_edge(run, run->next) <= k; run->next++) {
-        run->windows[run->next] = (Window){1, 0};
-        vector_clear(job->out + run->next * job->view->size, job->view->size);
+    if (v) {
+        open_windows(run, k);
+        if (run->first < run->next || job->measure != AT_INSTANT)
+            projection_apply(job->projection, v, run->level);
     }
-    if (v && (run->first < run->next || job->measure != AT_INSTANT))
-        view_project(job->view, v, run->level);
     if (job->measure != AT_INSTANT)
-        vector_add(run->before, 1, run->level, job->view->size);
+        vector_add(run->before, 1, run->level, job->projection->size);
     weigh(run, k);
 }
 
@@ -87,17 +98,19 @@ static bool at_rest(Run *run, double k, const double *v, const double *previous,
         return true;
     bool hidden = CHAIN_ROUNDING * left > job->tolerance / 4 || change >= *last_change;
     *last_change = change;
-    return hidden && left > 4 * k && change * k <= job->tolerance && job_limit(job, v) &&
-           vector_distance(v, job->limit, job->chain->n) <= job->tolerance / 4;
+    bool worth_asking = hidden && left > 4 * k && change * k <= job->tolerance;
+    if (!worth_asking || !job_limit(job, v))
+        return false;
+    return vector_distance(v, job->limit, job->chain->n) <= job->tolerance / 4;
 }
 
-static void coast(Run *run, long k, const double *v)
+static void finish_at_rest(Run *run, long k, const double *v)
 {
     const Job *job = run->job;
-    view_project(job->view, v, run->level);
-    double *area = NEW(double, job->view->size);
-    vector_add(area, 1 / job->chain->rate, run->before, job->view->size);
-    job_coast(job, run->next, (double)k / job->chain->rate, run->level, area);
+    projection_apply(job->projection, v, run->level);
+    double *area = NEW(double, job->projection->size);
+    vector_add(area, 1 / job->chain->rate, run->before, job->projection->size);
+    job_extend_constant(job, run->next, (double)k / job->chain->rate, run->level, area);
     free(area);
     for (; run->first < run->next; k++)
         record(run, (double)k, NULL);
@@ -107,7 +120,7 @@ static void coast(Run *run, long k, const double *v)
 bool uniformise(Job *job, double max_products)
 {
     const Chain *chain = job->chain;
-    size_t size = job->view->size;
+    size_t size = job->projection->size;
     Run run = {job, sqrt(2 * log(100 / job->tolerance)), .windows = NEW(Window, job->count),
                .level = NEW(double, size), .before = NEW(double, size)};
     double *v = vector_new(chain->op), *next = vector_new(chain->op), change = INFINITY;
@@ -115,11 +128,12 @@ bool uniformise(Job *job, double max_products)
     max_products = fmin(max_products, job->tolerance / 4 / CHAIN_ROUNDING);
     vector_copy(v, job->start, chain->n);
     long k = 0;
-    for (record(&run, 0, v); run.first < job->count && (double)k < max_products;) {
+    record(&run, 0, v);
+    while (run.first < job->count && (double)k < max_products) {
         chain_step(chain, FORWARD, 1, v, next, NULL);
         SWAP(v, next);
         if (++k % CHECK_EVERY == 0 && at_rest(&run, (double)k, v, next, &change))
-            coast(&run, k, v);
+            finish_at_rest(&run, k, v);
         else
             record(&run, (double)k, v);
         report_progress("products", (double)k, needed < max_products ? needed : 0);

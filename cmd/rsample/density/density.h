@@ -6,7 +6,6 @@
 #include <stddef.h>
 
 #include "base/options.h"
-#include "csv/numbers.h"
 
 typedef struct {
     double low, high;

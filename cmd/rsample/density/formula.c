@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "density/density.h"
-#include "interval/interval.h"
+#include "interval/evaluate.h"
 
 typedef struct {
     Density density;
@@ -34,8 +34,10 @@ static double at(const Density *self, double x)
     const Formula *f = (const Formula *)self;
     Wide value = value_at(f, x);
     /* A single gap, as sin(x)/x has at 0, holds no mass. */
-    for (int side = 1; isnan(value.m) && side >= -1; side -= 2)
-        value = value_at(f, nextafter(x, side * DBL_MAX));
+    if (isnan(value.m))
+        value = value_at(f, nextafter(x, DBL_MAX));
+    if (isnan(value.m))
+        value = value_at(f, nextafter(x, -DBL_MAX));
     if (isnan(value.m))
         fail("the density is undefined at x = %.6g: give a --support on which it is defined", x);
     if (!f->is_log && value.m < 0 && !is_rounding(f, x, value))
@@ -58,7 +60,7 @@ static Bounds over(const Density *self, double from, double to)
 Density *formula_new(const char *text, bool is_log, List defines)
 {
     Params params = params_from_options(defines);
-    if (names_find(&params.names, "x") >= 0)
+    if (intern_find(&params.names, "x") >= 0)
         fail_usage("-D cannot set x, which is the variable");
     Formula *f = NEW(Formula, 1);
     *f = (Formula){{at, over}, expr_parse(COMMAND_LINE, text, &params, true), is_log};

@@ -1,13 +1,17 @@
 /* A Gaussian kernel estimate. The points are cut into boxes one bandwidth wide. A box with many is
- * summed by a series in the distance d to its centre, as in the fast Gauss transform:
+ * summed by a series in the distance d to its centre, as in the fast Gauss transform
+ * (Greengard and Strain, 1991):
  * sum exp(-(d - u)^2 / 2) = exp(-d^2 / 2) sum_k d^k / k! sum u^k exp(-u^2 / 2). */
 #include <math.h>
 
 #include "base/alloc.h"
+#include "base/report.h"
 #include "density/density.h"
+#include "density/points.h"
 
 enum { TERMS = 40, MANY = 8 };
 #define SERIES_REACH 6.5 /* the largest |d u| for which TERMS are enough */
+#define LAST_DIGIT 38.0  /* e^-38 is under the rounding of a double */
 #define FAR 1e9          /* bandwidths, from where only the exponent has any digits */
 
 typedef struct {
@@ -67,17 +71,27 @@ static double box_sum(const Kde *k, const Box *box, double x, double near)
     return sum;
 }
 
+/* Outwards from x on each side, for as long as boxes count. */
+static double sum_boxes(const Kde *k, double x, double near)
+{
+    double sum = 0;
+    ptrdiff_t right = (ptrdiff_t)count_below(k->boxes, k->box_count, sizeof(Box), x);
+    for (int step = 1; step >= -1; step -= 2) {
+        ptrdiff_t end = step > 0 ? (ptrdiff_t)k->box_count : -1;
+        for (ptrdiff_t i = step > 0 ? right : right - 1; i != end; i += step) {
+            double part = box_sum(k, &k->boxes[i], x, near);
+            if (part < 0)
+                break;
+            sum += part;
+        }
+    }
+    return sum;
+}
+
 static double at(const Density *self, double x)
 {
     const Kde *k = (const Kde *)self;
-    double near = nearest(k, x, x), sum = near > FAR, part;
-    size_t right = count_below(k->boxes, k->box_count, sizeof(Box), x);
-    for (size_t i = right;
-         near <= FAR && i < k->box_count && (part = box_sum(k, &k->boxes[i], x, near)) >= 0; i++)
-        sum += part;
-    for (size_t i = right;
-         near <= FAR && i > 0 && (part = box_sum(k, &k->boxes[i - 1], x, near)) >= 0; i--)
-        sum += part;
+    double near = nearest(k, x, x), sum = near > FAR ? 1 : sum_boxes(k, x, near);
     return k->log_peak - near * near / 2 + log(sum / (double)k->count);
 }
 
@@ -125,13 +139,13 @@ static double standard_deviation(const double *x, size_t n)
 
 Density *kde_new(const char *path, double factor, double bandwidth)
 {
-    Grid data = grid_read(input_open(path), GRID_LIST);
+    Points data = points_read_list(input_open(path));
     Kde *k = NEW(Kde, 1);
     *k = (Kde){{at, over},
                data.count,
                .points = data.values,
                .width = bandwidth,
-               .cutoff = 38 + log((double)data.count)};
+               .cutoff = LAST_DIGIT + log((double)data.count)};
     qsort(k->points, k->count, sizeof(double), compare_doubles);
     if (bandwidth == 0)
         k->width = standard_deviation(k->points, k->count) *

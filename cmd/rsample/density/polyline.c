@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/alloc.h"
+#include "density/points.h"
 
 /* The first knot after x. */
 static size_t next_knot(const Polyline *p, double x)
@@ -48,12 +49,12 @@ Polyline *polyline_new(Knot *knots, size_t count)
 
 Polyline *polyline_read(const char *path)
 {
-    Grid grid = grid_read(input_open(path), GRID_PAIRS);
-    Knot *knots = NEW(Knot, grid.rows);
+    Points points = points_read_pairs(input_open(path));
+    Knot *knots = NEW(Knot, points.rows);
     bool has_area = false;
-    for (size_t i = 0; i < grid.rows; i++) {
-        Place place = {grid.file, grid.line[i]};
-        knots[i] = (Knot){grid.values[2 * i], grid.values[2 * i + 1]};
+    for (size_t i = 0; i < points.rows; i++) {
+        Place place = {points.file, points.line[i]};
+        knots[i] = (Knot){points.values[2 * i], points.values[2 * i + 1]};
         if (knots[i].height < 0)
             fail_at(place, "the height at x = %g is negative", knots[i].x);
         if (i && knots[i].x < knots[i - 1].x)
@@ -62,8 +63,8 @@ Polyline *polyline_read(const char *path)
         has_area |= i && knots[i].x > knots[i - 1].x && knots[i].height + knots[i - 1].height > 0;
     }
     if (!has_area)
-        fail_at((Place){grid.file, grid.line[0]}, "there is no area under these points");
-    free(grid.values);
-    free(grid.line);
-    return polyline_new(knots, grid.rows);
+        fail_at((Place){points.file, points.line[0]}, "there is no area under these points");
+    free(points.values);
+    free(points.line);
+    return polyline_new(knots, points.rows);
 }

@@ -1,5 +1,4 @@
-/* The functions of the expression language over intervals. */
-#include "interval/interval.h"
+#include "interval/functions.h"
 
 #define LGAMMA_LOWEST 1.4616321449683623 /* where it has its minimum */
 

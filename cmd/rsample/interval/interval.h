@@ -1,6 +1,6 @@
-/* Expressions over intervals, in wide numbers. Each end is computed just as a point would be, and
- * rounding is monotone, so the result holds every value that a point inside can give. A point is
- * the interval of no width. */
+/* Interval arithmetic (Moore, 1966), in wide numbers. Each end is computed just as a point would
+ * be, and rounding is monotone, so the result holds every value that a point inside can give. A
+ * point is the interval of no width. */
 #ifndef INTERVAL_INTERVAL_H
 #define INTERVAL_INTERVAL_H
 
@@ -15,14 +15,20 @@ typedef struct {
     bool gappy; /* it may be undefined somewhere; the ends hold the rest */
 } Interval;
 
-Interval interval_evaluate(const Expr *expr, double from, double to);
+#define INTERVAL_UNDEFINED ((Interval){{NAN, 0}, {NAN, 0}, true})
 
-/* For functions.c, which has the functions of one argument and the powers. */
-Interval interval_function(Op op, Interval a);
-Interval interval_power(Interval base, Interval exponent);
+Interval interval_negate(Interval a);
+Interval interval_add(Interval a, Interval b);
+Interval interval_subtract(Interval a, Interval b);
 Interval interval_multiply(Interval a, Interval b);
 Interval interval_divide(Interval a, Interval b);
-Interval interval_subtract(Interval a, Interval b);
+Interval interval_compare(Op op, Interval a, Interval b);
+Interval interval_choose(Interval test, Interval yes, Interval no);
+
+static inline bool interval_is_undefined(Interval a)
+{
+    return isnan(a.low.m);
+}
 
 static inline Wide wide_negate(Wide a)
 {

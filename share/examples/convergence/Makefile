@@ -19,9 +19,4 @@ out/errors.csv: $(SIZES:%=out/error-%.csv)
 out/errors.png: errors.gp out/errors.csv
 	gnuplot -d $< >$@
 
-out:
-	mkdir -p out
-clean:
-	rm -rf out
-.PHONY: all clean
-.DELETE_ON_ERROR:
+include ../common.mk

@@ -17,9 +17,4 @@ out/smoothed.png: out/smoothed.csv out/sampled.csv
 out/filtered.png: out/filtered.csv
 	ctbn-plot -o $@ $^
 
-out:
-	mkdir -p out
-clean:
-	rm -rf out
-.PHONY: all clean
-.DELETE_ON_ERROR:
+include ../common.mk

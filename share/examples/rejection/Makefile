@@ -27,9 +27,4 @@ out/proposals.$(FORMAT): proposals.gp out/normal.csv out/trace.csv
 out/linear.$(FORMAT): linear.gp out/linear.csv
 	$(GNUPLOT)
 
-out:
-	mkdir -p out
-clean:
-	rm -rf out
-.PHONY: all clean
-.DELETE_ON_ERROR:
+include ../common.mk

@@ -18,9 +18,4 @@ out/sweep.csv: $(RATES:%=out/rate-%.csv)
 out/sweep.png: sweep.gp out/sweep.csv
 	gnuplot -d $< >$@
 
-out:
-	mkdir -p out
-clean:
-	rm -rf out
-.PHONY: all clean
-.DELETE_ON_ERROR:
+include ../common.mk

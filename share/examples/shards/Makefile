@@ -26,9 +26,4 @@ out/totals.csv: $(MODEL) | out
 out/result.csv: out/totals.csv
 	ctbn-posterior --model $(MODEL) $< >$@
 
-out:
-	mkdir -p out
-clean:
-	rm -rf out
-.PHONY: all clean
-.DELETE_ON_ERROR:
+include ../common.mk

@@ -1,12 +1,14 @@
-/* A state pairs with a likely next state, or failing that joins its pair. A group is then a tree
- * with one root, so it never holds two states that only a slow move connects. */
+/* Pairwise aggregation, after Notay (2010). A state pairs with a likely next state, or failing that
+ * joins its pair. A group is then a tree with one root, so it never holds two states that only a
+ * slow move connects. */
+#include "solve/stiff/aggregate.h"
+
 #include <math.h>
 
 #include "base/alloc.h"
-#include "solve/stiff/multigrid.h"
 
-#define STRONG 0.5 /* of a state's fastest move */
-enum { SWEEPS = 6 };
+#define STRONG 0.5   /* of a state's fastest move */
+enum { SWEEPS = 6 }; /* each way: only the ratios within a group are needed, and they settle fast */
 #define FREE UINT32_MAX
 
 /* Gauss-Seidel on weight (shift - Q) = shift * source, which keeps the weights positive. */
@@ -59,7 +61,7 @@ static size_t form_groups(Level *level, double shift)
     return count ? count + idle : 0;
 }
 
-Sparse aggregate(Level *level, double shift, const double *source)
+Sparse aggregate_level(Level *level, double shift, const double *source)
 {
     const Sparse *out = &level->out;
     size_t groups = form_groups(level, shift), count = 0;

@@ -6,25 +6,34 @@
  * Cut after m terms, the sum starts z_m short of p and misses the forward equation by L_m'(s) z_m.
  * As exp(Qt) never lengthens a vector in the 1-norm, the error is at most |z_m| (1 + the variation
  * of L_m), plus each solve's residual times the integral of |L_k|. The z_k shrink fast when the
- * moves faster than 1 / g have already settled in p, which is why g follows the time. */
+ * moves faster than 1 / g have already settled in p, which is why g follows the time.
+ *
+ * This is the inversion of the Laplace transform by Weeks (1966), applied to the resolvent. */
+#include "solve/stiff/laguerre.h"
+
 #include <math.h>
 
 #include "base/alloc.h"
 #include "matrix/vector.h"
 #include "solve/series.h"
 #include "solve/stiff/resolvent.h"
-#include "solve/transient.h"
+#include "solve/uniformise.h"
 
 #define REACH 6.0         /* of a step, in units of g */
 #define FIRST_SPAN 2000.0 /* rate * the time up to which uniformisation is cheaper */
-#define MAX_CYCLES 2e5
-enum { MAX_TERMS = 80, GRID = 512 };
+#define MAX_CYCLES 2e5    /* of the multigrid, in all steps: past this the method has failed */
+enum {
+    MAX_TERMS = 80,           /* in one step; a shorter step is cheaper than more */
+    GRID = 512,               /* points, on which the variation of each L_k is measured */
+    CYCLES_PER_DOUBLING = 200 /* of the time, typically */
+};
 
 /* L_(k-1) and L_k at one point. */
 typedef struct {
     double s, previous, value;
 } Laguerre;
 
+/* (k + 1) L_(k+1) = (2k + 1 - s) L_k - k L_(k-1) */
 static void laguerre_next(Laguerre *l, int k)
 {
     *l = (Laguerre){l->s, l->value, ((2 * k + 1 - l->s) * l->value - k * l->previous) / (k + 1)};
@@ -37,7 +46,8 @@ typedef struct {
     double now;
     size_t first; /* of the times still to come */
     double *p, *sum, *z, *x;
-    double *level, *area, *next_area; /* views: of one term, and integrals up to now and the end */
+    double *level, *area,
+        *next_area; /* projections: of one term, and integrals up to now and the end */
 } Stepper;
 
 static void tabulate_variation(double *variation)
@@ -59,9 +69,9 @@ static void tabulate_variation(double *variation)
 static void add_term(Stepper *s, int k, double unit, Laguerre *at, size_t inside)
 {
     const Job *job = s->job;
-    size_t size = job->view->size;
+    size_t size = job->projection->size;
     if (inside || job->measure != AT_INSTANT)
-        view_project(job->view, s->x, s->level);
+        projection_apply(job->projection, s->x, s->level);
     for (size_t i = 0; i <= inside; i++) {
         laguerre_next(&at[i], k);
         double integral = unit * (at[i].previous - at[i].value);
@@ -79,7 +89,7 @@ static void add_term(Stepper *s, int k, double unit, Laguerre *at, size_t inside
 static Laguerre *open_step(Stepper *s, double end, double unit, size_t *inside)
 {
     const Job *job = s->job;
-    size_t size = job->view->size, count = 0;
+    size_t size = job->projection->size, count = 0;
     while (s->first + count < job->count && job->times[s->first + count] <= end)
         count++;
     Laguerre *at = NEW(Laguerre, count + 1);
@@ -108,19 +118,25 @@ static int try_step(Stepper *s, double end, double tolerance)
     resolvent_set_step(s->resolvent, unit);
     Laguerre *at = open_step(s, end, unit, &inside);
     int terms = 0;
-    for (int k = 0; !terms && k < MAX_TERMS; k++) {
+    for (int k = 0; k < MAX_TERMS; k++) {
+        /* x_k = z_k R */
         if (!resolvent_solve(s->resolvent, s->z, s->x, solve_tolerance))
             break;
+        /* The sums gain L_k x_k, and z_(k+1) = z_k - x_k. */
         add_term(s, k, unit, at, inside);
         vector_add(s->z, -1, s->x, n);
+        /* Stop once the bound on the rest of the series is within its half of the tolerance. */
         double excess =
             vector_distance(s->z, NULL, n) * (1 + s->variation[k + 1]) / (tolerance / 2);
-        if (excess <= 1)
+        if (excess <= 1) {
             terms = k + 1;
+            break;
+        }
+        /* Give up early if the pace of the second eighth, kept for six more, would not do. */
         if (k == MAX_TERMS / 8)
             halfway = excess;
         if (k == MAX_TERMS / 4 && excess * pow(excess / halfway, 6) > 1)
-            break; /* even at this pace it would not get there */
+            break;
     }
     free(at);
     if (terms) {
@@ -134,16 +150,30 @@ static int try_step(Stepper *s, double end, double tolerance)
 
 /* Steps cannot grow without end, so a time beyond their reach needs the chain to be at its limit.
  */
-static bool coast(Stepper *s)
+static bool finish_at_limit(Stepper *s)
 {
     Job *job = s->job;
     if (!job_limit(job, job->start) ||
         vector_distance(s->p, job->limit, job->chain->n) > job->tolerance / 2)
         return false;
-    view_project(job->view, job->limit, s->level);
-    job_coast(job, s->first, s->now, s->level, s->area);
+    projection_apply(job->projection, job->limit, s->level);
+    job_extend_constant(job, s->first, s->now, s->level, s->area);
     s->first = job->count;
     return true;
+}
+
+/* The fewer terms a step took, the longer the next may be. */
+static double growth(int terms)
+{
+    if (!terms)
+        return 0.4;
+    return terms < 8 ? 8 : terms < 20 ? 3 : terms < 45 ? 2 : 1.2;
+}
+
+double laguerre_cost(const Chain *chain, double time)
+{
+    double doublings = fmin(fmax(log2(chain->rate * time / (FIRST_SPAN / 2)), 1), 20);
+    return doublings * CYCLES_PER_DOUBLING * resolvent_cycle_cost(chain);
 }
 
 static void take_steps(Stepper *s)
@@ -152,43 +182,50 @@ static void take_steps(Stepper *s)
     double rate = job->chain->rate, last = job->times[job->count - 1], length = s->now;
     double reach = fmin(last, RESOLVENT_MAX_SPAN / rate), log_range = log(reach / s->now);
     int steps = 0;
-    while (s->first < job->count && s->now < reach && length * rate > FIRST_SPAN / 8 &&
-           resolvent_cycles(s->resolvent) < MAX_CYCLES) {
+    while (s->first < job->count && s->now < reach) {
+        bool too_short = !(length * rate > FIRST_SPAN / 8);
+        if (too_short || resolvent_cycles(s->resolvent) >= MAX_CYCLES)
+            break;
         double end = s->now + 1.2 * length < reach ? s->now + length : reach;
         /* Each step has the share of the tolerance that it has of the logarithm of time. */
         int terms = try_step(s, end, job->tolerance / 2 * log(end / s->now) / log_range);
-        length *= !terms ? 0.4 : terms < 8 ? 8 : terms < 20 ? 3 : terms < 45 ? 2 : 1.2;
+        length *= growth(terms);
         steps += terms > 0;
         report_progress("implicit steps", steps, 0);
-        if (terms && terms < 3 && last > reach && coast(s))
+        bool standing_still = terms && terms < 3;
+        if (standing_still && last > reach && finish_at_limit(s))
             break;
     }
     report_note("%zu states by %d implicit steps to time %.3g: %.0f multigrid cycles",
                 job->chain->n, steps, s->now, resolvent_cycles(s->resolvent));
     if (s->first < job->count && s->now * rate > 1e6)
-        coast(s);
+        finish_at_limit(s);
 }
 
-bool step_implicitly(Job *job)
+bool laguerre_solve(Job *job)
 {
     const Chain *chain = job->chain;
-    size_t n = chain->n, size = job->view->size;
+    size_t n = chain->n, size = job->projection->size;
     Job early = *job;
     Stepper s = {job, .now = FIRST_SPAN / chain->rate};
-    for (early.count = 0; early.count < job->count && job->times[early.count] <= s.now;)
-        early.count++;
+    /* The early times, while the fastest moves have not settled, go to uniformisation. */
+    early.count = count_below(job->times, job->count, sizeof(double), nextafter(s.now, INFINITY));
     early.sought = true;
     early.limit = NULL;
-    if ((early.count && !uniformise(&early, INFINITY)) || !(s.resolvent = resolvent_new(chain)))
+    if (early.count && !uniformise(&early, INFINITY))
         return false;
-    double *room = NEW(double, 4 * (n + 1) + 3 * size), *views = room + 4 * (n + 1);
-    s = (Stepper){job,   s.resolvent,  .now = s.now,       early.count,
-                  room,  room + n + 1, room + 2 * (n + 1), room + 3 * (n + 1),
-                  views, views + size, views + 2 * size};
+    s.resolvent = resolvent_new(chain);
+    if (!s.resolvent)
+        return false;
+    double *room = NEW(double, 4 * (n + 1) + 3 * size), *projections = room + 4 * (n + 1);
+    s = (Stepper){job,         s.resolvent,        .now = s.now,          early.count,
+                  room,        room + n + 1,       room + 2 * (n + 1),    room + 3 * (n + 1),
+                  projections, projections + size, projections + 2 * size};
     tabulate_variation(s.variation);
     vector_copy(s.p, job->start, n);
-    series_advance(chain, FORWARD, s.now, 1e-17, s.p, job->measure == AT_INSTANT ? NULL : s.sum);
-    view_project(job->view, s.sum, s.area);
+    series_advance(chain, FORWARD, s.now, SERIES_EXACT, s.p,
+                   job->measure == AT_INSTANT ? NULL : s.sum);
+    projection_apply(job->projection, s.sum, s.area);
     take_steps(&s);
     resolvent_free(s.resolvent);
     free(room);

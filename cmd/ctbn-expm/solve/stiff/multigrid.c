@@ -51,7 +51,8 @@ void multigrid_free(Level *level)
     free(level);
 }
 
-/* The LU factorisation that changes only the diagonal. It is exact on a birth-death chain. */
+/* The incomplete LU factorisation that changes only the diagonal (D-ILU). It is exact on a
+ * birth-death chain. */
 static void factorise(Level *level, double shift)
 {
     const Sparse *in = &level->in, *out = &level->out;
@@ -76,7 +77,7 @@ void multigrid_set_shift(Level *level, double shift)
     for (size_t i = 0; i < level->in.n; i++)
         source[i] = 1;
     for (;; level = level->coarser, source = level->r) {
-        Sparse rows = aggregate(level, shift, source);
+        Sparse rows = aggregate_level(level, shift, source);
         double size = (double)(sparse_count(&level->in) + level->in.n);
         if (SHRINKAGE * size <= smoothed || !rows.n) {
             factorise(level, shift);
@@ -100,6 +101,7 @@ void multigrid_apply(const Level *level, double shift, const double *x, double *
         y[j] = (shift + level->exit[j]) * x[j] - sparse_dot(in, in->start[j], in->start[j + 1], x);
 }
 
+/* x = r M^-1 for the incomplete factorisation M: a forward sweep, then a backward one. */
 static void smooth(const Level *level, const double *r, double *x)
 {
     const Sparse *in = &level->in;
@@ -122,9 +124,11 @@ static void improve(const Level *level, double shift, const double *r, double *x
 static void correct(const Level *level, double shift, const double *r, double *x)
 {
     const Level *next = level->coarser;
+    /* Restrict: a group takes the residuals of its states. */
     vector_clear(next->r, next->in.n);
     for (size_t i = 0; i < level->in.n; i++)
         next->r[level->group[i]] += r[i];
+    /* Solve there: twice over (a W-cycle) on a level that smooths; another only passes it on. */
     if (next->smooths) {
         multigrid_cycle(next, shift, next->r, next->x);
         if (next->coarser)
@@ -133,6 +137,7 @@ static void correct(const Level *level, double shift, const double *r, double *x
         vector_clear(next->x, next->in.n);
         correct(next, shift, next->r, next->x);
     }
+    /* Prolong: each state takes its share of its group's correction. */
     for (size_t i = 0; i < level->in.n; i++)
         x[i] += level->share[i] * next->x[level->group[i]];
 }
@@ -151,6 +156,6 @@ static void improve(const Level *level, double shift, const double *r, double *x
 
 void multigrid_cycle(const Level *level, double shift, const double *r, double *x)
 {
-    smooth(level, r, x);
-    improve(level, shift, r, x);
+    smooth(level, r, x);         /* pre-smoothing, from 0 */
+    improve(level, shift, r, x); /* the coarse correction, and post-smoothing */
 }

@@ -1,0 +1,32 @@
+/* The joint states that a chain runs over, numbered from 0. Everything above this file asks it for
+ * their number, a state's values, masks and projections (projection.h), and assumes no order. Today
+ * the space is the full product of a model's variables. */
+#ifndef MATRIX_STATESPACE_H
+#define MATRIX_STATESPACE_H
+
+#include <stddef.h>
+
+#include "model/evidence.h"
+#include "model/rates.h"
+
+typedef struct StateSpace {
+    const Model *model;
+    size_t size;
+} StateSpace;
+
+/* The caller has made sure that it fits in memory. */
+StateSpace statespace_product(const Model *model);
+
+/* Writes the state of each variable. */
+void statespace_values(const StateSpace *space, size_t index, int *values);
+/* Writes the law at time 0. */
+void statespace_start(const StateSpace *space, double *p);
+/* The moves out of a state, written into `room`; `values` is room for statespace_values. */
+Rates statespace_row(const StateSpace *space, size_t index, int *values, Move *room);
+
+/* A mask has a byte for each state, 1 or 0. A new one has all states. */
+char *statespace_mask(const StateSpace *space);
+/* Clears the states in which variable v is outside the set. */
+void statespace_restrict(const StateSpace *space, int v, StateSet set, char *mask);
+
+#endif

@@ -1,0 +1,13 @@
+/* The method for large, stiff chains. */
+#ifndef SOLVE_STIFF_LAGUERRE_H
+#define SOLVE_STIFF_LAGUERRE_H
+
+#include "solve/job.h"
+
+/* For finite times; it gives averages where totals are asked for. Returns false if it cannot meet
+ * the tolerance, or would not fit in memory. */
+bool laguerre_solve(Job *job);
+/* In nanoseconds, roughly, to reach this time. */
+double laguerre_cost(const Chain *chain, double time);
+
+#endif

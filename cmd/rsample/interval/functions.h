@@ -1,0 +1,10 @@
+/* The functions of one argument, and powers, over intervals. */
+#ifndef INTERVAL_FUNCTIONS_H
+#define INTERVAL_FUNCTIONS_H
+
+#include "interval/interval.h"
+
+Interval interval_function(Op op, Interval a);
+Interval interval_power(Interval base, Interval exponent);
+
+#endif

@@ -1,0 +1,13 @@
+/* Reads the language of ctbn-model(5). */
+#ifndef MODEL_PARSE_H
+#define MODEL_PARSE_H
+
+#include "base/input.h"
+#include "base/options.h"
+#include "model/model.h"
+
+/* Takes over the input. Without `rates`, the text has only variable and initial lines. */
+Model *model_parse(Input *input, List defines, bool rates);
+Model *model_read(const char *path, List defines);
+
+#endif

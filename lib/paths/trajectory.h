@@ -1,0 +1,22 @@
+/* Trajectories as they stream from a reader or a sampler to whatever takes them. */
+#ifndef PATHS_TRAJECTORY_H
+#define PATHS_TRAJECTORY_H
+
+#include <stddef.h>
+
+/* A variable was in `state` from the end of its last stay, or from the start, until `until`. */
+typedef struct {
+    double until;
+    int var, state;
+} Stay;
+
+/* Stays come in time order. Each variable's last one ends with the trajectory. By the first call
+ * of `begin` the model has all its variables, but states may still be added. */
+typedef struct {
+    void (*begin)(void *context, double start, double logweight);
+    void (*stays)(void *context, const Stay *stays, size_t count);
+    void (*end)(void *context, double end);
+    void *context;
+} TrajectorySink;
+
+#endif
