@@ -9,7 +9,7 @@
 #include "model/write.h"
 
 enum { ENTRIES_PER_TASK = 1 << 14, COMMENT_WIDTH = 1000, MAX_TABLE_STATES = 1 << 14 };
-enum { CACHE_BITS = 12 };
+enum { RATE_SLOT_BITS = 16, DIAGONAL_SLOT_BITS = 8 };
 
 /* A number as text, short enough to be copied whole. */
 typedef struct {
@@ -17,10 +17,15 @@ typedef struct {
     unsigned char length;
 } Digits;
 
-/* A network has few distinct rates, so each thread keeps their text, by a hash of their bits. */
 typedef struct {
-    uint64_t bits[1 << CACHE_BITS];
-    Digits digits[1 << CACHE_BITS];
+    double value;
+    Digits digits;
+} Slot;
+
+/* A network has few distinct rates, so each thread keeps their text, by a hash of their bits. The
+ * diagonals may all differ, so they are kept apart. */
+typedef struct {
+    Slot rates[1 << RATE_SLOT_BITS], diagonals[1 << DIAGONAL_SLOT_BITS];
 } Cache;
 
 /* A row's entries by rising column, with the diagonal among them. */
@@ -43,15 +48,16 @@ static inline const Digits *digits_of(Cache *cache, double x)
 {
     uint64_t bits;
     memcpy(&bits, &x, sizeof bits);
-    size_t slot = bits * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS);
-    Digits *digits = &cache->digits[slot];
-    if (cache->bits[slot] != bits || !digits->length) {
+    uint64_t hash = bits * 0x9e3779b97f4a7c15;
+    Slot *slot = x > 0 ? &cache->rates[hash >> (64 - RATE_SLOT_BITS)]
+                       : &cache->diagonals[hash >> (64 - DIAGONAL_SLOT_BITS)];
+    if (slot->value != x || !slot->digits.length) {
         char text[NUMBER_ROOM] = {0};
-        digits->length = (unsigned char)(number_write_exact(text, x) - text);
-        memcpy(digits->text, text, sizeof digits->text);
-        cache->bits[slot] = bits;
+        slot->value = x;
+        slot->digits.length = (unsigned char)(number_write_exact(text, x) - text);
+        memcpy(slot->digits.text, text, sizeof slot->digits.text);
     }
-    return digits;
+    return &slot->digits;
 }
 
 static Matrix prepare(const Model *model, double max_states)
@@ -70,21 +76,20 @@ static Matrix prepare(const Model *model, double max_states)
  * right are in order as they come, and each rising run of those to the left goes in front. */
 static void sort_row(Row *row, Rates rates, Move *middle)
 {
-    Move *left = middle, *right = middle + 1;
-    *middle = (Move){(uint32_t)row->index, -rates.exit};
-    for (int m = 0; m < rates.count;) {
-        if (rates.moves[m].to > row->index) {
-            *right++ = rates.moves[m++];
-            continue;
-        }
-        int end = m + 1;
-        while (end < rates.count && rates.moves[end].to < row->index &&
-               rates.moves[end].to > rates.moves[m].to)
-            end++;
-        for (int k = end; k-- > m;)
-            *--left = rates.moves[k];
-        m = end;
+    Move *below = middle + 1 + rates.count, *end = below, *right = middle + 1, *left = middle;
+    for (int m = 0; m < rates.count; m++) {
+        bool is_below = rates.moves[m].to < row->index;
+        *end = *right = rates.moves[m];
+        end += is_below;
+        right += !is_below;
     }
+    for (Move *run = below, *next = below; run < end; run = next) {
+        for (next++; next < end && next->to > run->to;)
+            next++;
+        for (Move *last = next; last > run;)
+            *--left = *--last;
+    }
+    *middle = (Move){(uint32_t)row->index, -rates.exit};
     row->entries = left;
     row->count = (size_t)(right - left);
 }
@@ -98,7 +103,7 @@ static void write_rows(Task *task, void *shared)
     size_t first = task->number * matrix->rows_per_task, widest = joint_widest(model);
     size_t end = MIN(first + matrix->rows_per_task, matrix->states);
     int *state = NEW(int, (size_t)model->count);
-    Move *moves = NEW(Move, widest), *sorted = NEW(Move, 2 * widest + 1);
+    Move *moves = NEW(Move, widest), *sorted = NEW(Move, 3 * widest + 1);
     joint_decode(model, first, state);
     for (Row row = {first, state, .cache = task->local}; row.index < end; row.index++) {
         sort_row(&row, joint_row(model, row.index, state, moves), sorted + widest);

@@ -120,6 +120,7 @@ static Cells split(Sample *sample, int i, char separator)
 
 static int find_column(Cells cells, const char *column)
 {
+    ASSERT(column);
     for (int i = 0; i < cells.count; i++)
         if (dialect_is_named(cells.field[i].text, column))
             return i;

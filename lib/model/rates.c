@@ -28,7 +28,8 @@ void rates_end_row(Variable *var)
     RateTable *table = &var->table;
     if (!table->first)
         table->first = NEW(int, 1);
-    GROW(table->moves, table->move_count); /* so that empty rows point somewhere */
+    if (!table->moves) /* so that empty rows point somewhere */
+        table->moves = NEW(Move, 1);
     GROW(table->first, table->rows + 1);
     table->first[table->rows + 1] = table->move_count;
     double sum = 0;

@@ -1,4 +1,5 @@
-/* What a solver is asked: a projection of the law of a chain, at many times. */
+/* What a solver is asked: a projection of the law of a chain, at many times. A method gets
+ * finite times, and gives averages where totals are asked for; transient.c scales them. */
 #ifndef SOLVE_JOB_H
 #define SOLVE_JOB_H
 

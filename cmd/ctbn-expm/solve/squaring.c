@@ -28,29 +28,29 @@ struct Squaring {
 
 Squaring *squaring_new(const Chain *chain, bool integrals)
 {
-    Squaring *l = NEW(Squaring, 1);
-    *l = (Squaring){chain,
+    Squaring *s = NEW(Squaring, 1);
+    *s = (Squaring){chain,
                     chain_compact(chain),
                     integrals,
                     .base = -ilogb(chain->rate) - 1,
                     .x = NEW(double, chain->n),
                     .y = NEW(double, chain->n)};
-    return l;
+    return s;
 }
 
-void squaring_free(Squaring *l)
+void squaring_free(Squaring *s)
 {
-    if (!l)
+    if (!s)
         return;
-    for (int j = 0; j < l->count; j++) {
-        free(l->powers[j].move);
-        free(l->powers[j].mean);
+    for (int j = 0; j < s->count; j++) {
+        free(s->powers[j].move);
+        free(s->powers[j].mean);
     }
-    compact_free(&l->compact);
-    free(l->powers);
-    free(l->x);
-    free(l->y);
-    free(l);
+    compact_free(&s->compact);
+    free(s->powers);
+    free(s->x);
+    free(s->y);
+    free(s);
 }
 
 double squaring_cost(const Chain *chain, double time)
@@ -65,16 +65,16 @@ double squaring_cost(const Chain *chain, double time)
 static void step_matrix(const void *context, double factor, const double *term, double *next,
                         double *sum)
 {
-    const Squaring *l = context;
-    const Sparse *rows = &l->compact.rows;
+    const Squaring *s = context;
+    const Sparse *rows = &s->compact.rows;
     size_t n = rows->n;
     for (size_t i = 0; i < n; i++) {
         double *row = next + i * n, stay = 1;
         vector_clear(row, n);
         for (size_t k = rows->start[i]; k < rows->start[i + 1]; k++) {
-            vector_add(row, factor * (rows->rate[k] / l->chain->rate), term + rows->index[k] * n,
+            vector_add(row, factor * (rows->rate[k] / s->chain->rate), term + rows->index[k] * n,
                        n);
-            stay -= rows->rate[k] / l->chain->rate;
+            stay -= rows->rate[k] / s->chain->rate;
         }
         vector_add(row, factor * stay, term + i * n, n);
         vector_add(sum + i * n, 1, row, n);
@@ -87,13 +87,13 @@ static void rescale_rows(double *matrix, size_t n)
         vector_scale(matrix + i * n, SCALE / vector_sum(matrix + i * n, n), n);
 }
 
-static void first_power(const Squaring *l, Power *power)
+static void first_power(const Squaring *s, Power *power)
 {
-    size_t n = l->compact.n;
-    Series series = {n * n, step_matrix, l, NEW(double, n *n), NEW(double, n *n), SERIES_EXACT};
+    size_t n = s->compact.n;
+    Series series = {n * n, step_matrix, s, NEW(double, n *n), NEW(double, n *n), SERIES_EXACT};
     for (size_t i = 0; i < n; i++)
         power->move[i * n + i] = SCALE;
-    series_sum(&series, ldexp(l->chain->rate, l->base), power->move, power->mean);
+    series_sum(&series, ldexp(s->chain->rate, s->base), power->move, power->mean);
     free(series.term);
     free(series.next);
 }
@@ -107,15 +107,15 @@ static bool same(const double *a, const double *b, size_t count)
     return true;
 }
 
-static void add_power(Squaring *l)
+static void add_power(Squaring *s)
 {
-    size_t n = l->compact.n;
-    Power power = {NEW(double, n *n), l->integrals ? NEW(double, n *n) : NULL};
-    const Power *below = l->count ? &l->powers[l->count - 1] : NULL;
+    size_t n = s->compact.n;
+    Power power = {NEW(double, n *n), s->integrals ? NEW(double, n *n) : NULL};
+    const Power *below = s->count ? &s->powers[s->count - 1] : NULL;
     if (below)
         blas_multiply(n, 1 / SCALE, below->move, below->move, power.move);
     else
-        first_power(l, &power);
+        first_power(s, &power);
     if (below && power.mean) {
         blas_multiply(n, 1 / SCALE, below->move, below->mean, power.mean);
         vector_add(power.mean, 1, below->mean, n * n);
@@ -123,45 +123,45 @@ static void add_power(Squaring *l)
     rescale_rows(power.move, n);
     if (power.mean)
         rescale_rows(power.mean, n);
-    l->complete = below && !power.mean && same(power.move, below->move, n * n);
-    PUSH(l->powers, l->count, power);
-    report_progress("squarings", l->count, 0);
+    s->complete = below && !power.mean && same(power.move, below->move, n * n);
+    PUSH(s->powers, s->count, power);
+    report_progress("squarings", s->count, 0);
 }
 
-static void apply(Squaring *l, const double *matrix, Direction direction)
+static void apply(Squaring *s, const double *matrix, Direction direction)
 {
-    size_t n = l->compact.n;
-    vector_clear(l->y, n);
+    size_t n = s->compact.n;
+    vector_clear(s->y, n);
     for (size_t i = 0; i < n; i++) {
         if (direction == BACKWARD)
-            l->y[i] = vector_dot(matrix + i * n, l->x, n);
-        else if (l->x[i] != 0)
-            vector_add(l->y, l->x[i], matrix + i * n, n);
+            s->y[i] = vector_dot(matrix + i * n, s->x, n);
+        else if (s->x[i] != 0)
+            vector_add(s->y, s->x[i], matrix + i * n, n);
     }
-    vector_scale(l->y, 1 / SCALE, n);
+    vector_scale(s->y, 1 / SCALE, n);
 }
 
 /* One power for each binary digit of the time, and the series for what is left. */
-void squaring_advance(Squaring *l, Direction direction, double time, double *v, double *integral)
+void squaring_advance(Squaring *s, Direction direction, double time, double *v, double *integral)
 {
-    const Compact *c = &l->compact;
+    const Compact *c = &s->compact;
     for (size_t i = 0; i < c->n; i++)
-        l->x[i] = v[c->state[i]];
-    while (time > 0 && ilogb(time) >= l->base) {
-        int j = ilogb(time) - l->base;
+        s->x[i] = v[c->state[i]];
+    while (time > 0 && ilogb(time) >= s->base) {
+        int j = ilogb(time) - s->base;
         double stride = ldexp(1, ilogb(time));
-        while (l->count <= j && !l->complete)
-            add_power(l);
+        while (s->count <= j && !s->complete)
+            add_power(s);
         if (integral) {
-            apply(l, l->powers[j].mean, direction);
+            apply(s, s->powers[j].mean, direction);
             for (size_t i = 0; i < c->n; i++)
-                integral[c->state[i]] += stride * l->y[i];
+                integral[c->state[i]] += stride * s->y[i];
         }
-        apply(l, l->powers[MIN(j, l->count - 1)].move, direction);
-        SWAP(l->x, l->y);
+        apply(s, s->powers[MIN(j, s->count - 1)].move, direction);
+        SWAP(s->x, s->y);
         time -= stride;
     }
     for (size_t i = 0; i < c->n; i++)
-        v[c->state[i]] = l->x[i];
-    series_advance(l->chain, direction, time, SERIES_EXACT, v, integral);
+        v[c->state[i]] = s->x[i];
+    series_advance(s->chain, direction, time, SERIES_EXACT, v, integral);
 }

@@ -11,10 +11,9 @@ enum { SQUARING_MAX_STATES = 2049 };
 typedef struct Squaring Squaring;
 
 Squaring *squaring_new(const Chain *chain, bool integrals);
-void squaring_free(Squaring *squaring);
+void squaring_free(Squaring *s);
 /* As series_advance. */
-void squaring_advance(Squaring *squaring, Direction direction, double time, double *v,
-                      double *integral);
+void squaring_advance(Squaring *s, Direction direction, double time, double *v, double *integral);
 /* In nanoseconds, to build one that reaches this time; infinite if it would not fit. */
 double squaring_cost(const Chain *chain, double time);
 

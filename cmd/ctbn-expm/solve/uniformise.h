@@ -4,7 +4,7 @@
 
 #include "solve/job.h"
 
-/* For finite times; it gives averages where totals are asked for. Returns false if it would take
+/* Returns false if it would take
  * more than `max_products`, or so many that their rounding passes the tolerance. */
 bool uniformise(Job *job, double max_products);
 

@@ -4,7 +4,7 @@
 
 #include "solve/job.h"
 
-/* For finite times; it gives averages where totals are asked for. Returns false if it cannot meet
+/* Returns false if it cannot meet
  * the tolerance, or would not fit in memory. */
 bool laguerre_solve(Job *job);
 /* In nanoseconds, roughly, to reach this time. */
