@@ -9,7 +9,7 @@
 #include "model/write.h"
 
 enum { ENTRIES_PER_TASK = 1 << 14, COMMENT_WIDTH = 1000, MAX_TABLE_STATES = 1 << 14 };
-enum { RATE_SLOT_BITS = 16, DIAGONAL_SLOT_BITS = 8 };
+enum { RATE_SLOT_BITS = 15, DIAGONAL_SLOT_BITS = 8 };
 
 /* A number as text, short enough to be copied whole. */
 typedef struct {

@@ -13,6 +13,7 @@
 #include "input/market.h"
 #include "input/square.h"
 #include "interval/evaluate.h"
+#include "matrix/memory.h"
 #include "model/evidence.h"
 #include "model/parse.h"
 #include "model/write.h"
@@ -150,6 +151,7 @@ int LLVMFuzzerTestOneInput(const char *text, size_t size)
         parser = getenv("PARSER");
         if (!parser)
             abort();
+        memory_start(0);
         pattern_require_utf8(COMMAND_LINE, "", 0);
         __sanitizer_install_malloc_and_free_hooks(note_malloc, note_free);
     }
