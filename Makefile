@@ -12,13 +12,13 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-pr
 CONTRACT = off
 BASE_FLAGS = -std=c11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DBLAS_LIBRARY='"$(BLAS_LIBRARY)"' \
 	-Ilib -fopenmp -ftree-vectorize -fno-math-errno -fno-trapping-math -ffp-contract=$(CONTRACT) $(WARNINGS)
-LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcsv -lpcre2-8 -ldl -lm $(LDLIBS)
+LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcsv -lpcre2-8 -lutf8proc -ldl -lm $(LDLIBS)
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 C_TOOLS = $(patsubst cmd/%/main.c,%,$(wildcard cmd/*/main.c))
 TOOLS = $(C_TOOLS) ctbn-plot
 UNITS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
-FUZZERS = model expression market trajectory evidence grid
+FUZZERS = model expression market trajectory evidence matrix points
 C_FILES := $(sort $(shell find lib cmd tests -name '*.[ch]'))
 SHELL_FILES = .ci/run $(wildcard cmd/*/*.sh share/*.sh share/*.bash tests/*.bats tests/*.bash tests/*/*.sh)
 SHARED = $(shell find share -type f ! -path '*/out/*' ! -path '*/__pycache__/*' ! -path '*/pictures/*' ! -name deps.sh)

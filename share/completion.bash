@@ -2,6 +2,8 @@
 _ctbn() {
     local word=$2 choices=
     case $3 in
+    --as) choices='log panel' ;;
+    --unit) choices='second minute hour day week year' ;;
     --method) choices='importance rejection' ;;
     --proposal) choices='auto normal: student: uniform: exponential: linear:' ;;
     *) [[ $word == -* ]] && choices=$("$1" --help | sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p') ;;
@@ -9,4 +11,4 @@ _ctbn() {
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }
 complete -o default -F _ctbn ctbn-amalgamate ctbn-expm ctbn-sample ctbn-posterior ctbn-learn \
-    ctbn-random ctbn-dot ctbn-plot rsample
+    ctbn-tidy ctbn-random ctbn-dot ctbn-plot rsample

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/name.h"
 #include "base/number.h"
 #include "base/ordered.h"
 #include "model/joint.h"
@@ -183,7 +184,7 @@ static void write_state_name(Text *out, const Model *model, const int *state)
         text_add(&name, v ? " " : "");
         model_write_term(&name, model, v, state[v]);
     }
-    text_add_field(out, name.data);
+    name_add_cell(out, name.data);
     free(name.data);
 }
 

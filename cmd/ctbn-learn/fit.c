@@ -1,6 +1,7 @@
 #include "fit.h"
 
 #include "base/alloc.h"
+#include "base/name.h"
 #include "model/rates.h"
 #include "model/write.h"
 
@@ -105,7 +106,7 @@ static void write_config(Text *out, const Variable *var, const Moves *m, const c
                 continue;
             const char *fields[] = {var->name, given, var->states.key[from], var->states.key[to]};
             for (size_t i = 0; i < LENGTH(fields); i++) {
-                text_add_field(out, fields[i]);
+                name_add_cell(out, fields[i]);
                 text_add(out, ",");
             }
             text_add_number(out, seen ? numbers[m->states + k++] : 0);

@@ -1,6 +1,7 @@
 #include "estimate.h"
 
 #include "base/alloc.h"
+#include "base/name.h"
 #include "base/text.h"
 #include "variance.h"
 
@@ -76,7 +77,7 @@ static void write_header(Text *out, const Study *study, const Layout *layout)
         text_add(out, "var,state,");
     else
         for (int i = 0; i < study->chosen.count; i++) {
-            text_add_field(out, study->model->vars[study->chosen.var[layout->column[i]]].name);
+            name_add_cell(out, study->model->vars[study->chosen.var[layout->column[i]]].name);
             text_add(out, ",");
         }
     text_add(out, "probability,stderr\n");
@@ -94,10 +95,10 @@ static void write_row(Text *out, const Study *study, const Layout *layout, int c
         const int *pair = key + 2 * (size_t)layout->column[i];
         const Variable *var = &study->model->vars[pair[0]];
         if (!totals->joint) {
-            text_add_field(out, var->name);
+            name_add_cell(out, var->name);
             text_add(out, ",");
         }
-        text_add_field(out, var->states.key[pair[1]]);
+        name_add_cell(out, var->states.key[pair[1]]);
         text_add(out, ",");
     }
     text_add_number(out, estimate.share);

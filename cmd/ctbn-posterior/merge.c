@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/name.h"
 #include "model/joint.h"
 
 enum { RECORD, LEVEL, VAR, STATE, SUM, SQUARES, PRODUCTS, COLUMNS };
@@ -72,10 +73,14 @@ static void read_pair(const Reader *r, Block *block)
 {
     Study *study = r->study;
     Place place = r->table->rows->place;
-    int v = study->declared || study->chosen.count ? model_find(study->model, place, text(r, VAR))
-                                                   : model_add_variable(study->model, text(r, VAR));
+    Text room = {0};
+    int v = study->declared || study->chosen.count
+                ? model_find(study->model, place, text(r, VAR))
+                : model_add_variable(study->model, name_from_cell(&room, text(r, VAR)));
     int state = study->declared ? model_find_state(study->model, place, v, text(r, STATE))
-                                : intern_add(&study->model->vars[v].states, text(r, STATE));
+                                : intern_add(&study->model->vars[v].states,
+                                             name_from_cell(&room, text(r, STATE)));
+    free(room.data);
     PUSH(block->keys, block->key_length, v);
     PUSH(block->keys, block->key_length, state);
 }

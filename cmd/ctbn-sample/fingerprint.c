@@ -61,6 +61,7 @@ static void add_observation(uint64_t *hash, const Model *model, const Observatio
     size_t size = (size_t)model->vars[seen->var].states.count;
     add(hash, (uint64_t)seen->var);
     add_number(hash, seen->time);
+    add(hash, seen->jump);
     add_bytes(hash, seen->at, seen->at ? size : 0);
     add_bytes(hash, seen->after, seen->after ? size : 0);
 }

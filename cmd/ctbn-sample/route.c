@@ -62,7 +62,7 @@ static void plan_leg(Leg *leg, const Graph *g, StateSet held)
         if (!leg->seen->jump)
             goal[s] = (char)(landing[s] && admits(held, s));
         for (int m = g->first[s]; leg->seen->jump && landing[s] && m < g->first[s + 1]; m++)
-            goal[g->source[m]] = (char)admits(held, g->source[m]);
+            goal[g->source[m]] = (char)(admits(held, g->source[m]) && !leg->seen->at[g->source[m]]);
     }
     leg->landing = landing;
     leg->goal = goal;

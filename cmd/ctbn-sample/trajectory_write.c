@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/name.h"
 #include "base/number.h"
 
 enum { PIECE = 32, ROWS_AT_ONCE = 256 };
@@ -21,9 +22,9 @@ Suffixes trajectory_suffixes(const Model *model)
         for (int state = 0; state < model->vars[v].states.count; state++) {
             PUSH(s.start, count, s.text.length);
             text_add(&s.text, ",");
-            text_add_field(&s.text, model->vars[v].name);
+            name_add_cell(&s.text, model->vars[v].name);
             text_add(&s.text, ",");
-            text_add_field(&s.text, model->vars[v].states.key[state]);
+            name_add_cell(&s.text, model->vars[v].states.key[state]);
             s.longest = MAX(s.longest, s.text.length - s.start[count - 1]);
         }
     }

@@ -7,7 +7,7 @@
 #include "output.h"
 
 typedef struct {
-    const char *kde, *table, *density, *log_density, *support, *proposal, *curves, *seed;
+    const char *kde, *column, *table, *density, *log_density, *support, *proposal, *curves, *seed;
     double factor, bandwidth, bound;
     int64_t draws, proposals;
     List defines;
@@ -20,6 +20,8 @@ static void check_usage(const Flags *f)
         fail_usage("give one target: --kde, --table, --density or --log-density; see --help");
     if ((f->factor > 0) + (f->bandwidth > 0) > !!f->kde)
         fail_usage("--kde takes one of --bw-factor and --bandwidth, and other targets neither");
+    if (f->column && !f->kde)
+        fail_usage("--column goes with --kde");
     if (f->defines.count && (f->kde || f->table))
         fail_usage("-D sets the parameters of --density or --log-density");
     if (f->draws >= 0 && f->proposals >= 0)
@@ -45,7 +47,7 @@ static void read_support(const Flags *f, double support[2])
 static const Density *read_target(const Flags *f)
 {
     if (f->kde)
-        return kde_new(f->kde, f->factor, f->bandwidth);
+        return kde_new(f->kde, f->column, f->factor, f->bandwidth);
     if (f->table)
         return &polyline_read(f->table)->density;
     return formula_new(f->density ? f->density : f->log_density, !f->density, f->defines);
@@ -57,6 +59,8 @@ int main(int argc, char **argv)
     const Option options[] = {
         {0, "kde", "FILE", "target: a Gaussian kernel estimate of these numbers", option_text,
          &f.kde},
+        {0, "column", "NAME", "with --kde: the column to take, by name or number", option_text,
+         &f.column},
         {0, "bw-factor", "F", "kernel sd = F * sample sd (default: Scott's rule)", option_positive,
          &f.factor},
         {0, "bandwidth", "SD", "the kernel sd itself", option_positive, &f.bandwidth},

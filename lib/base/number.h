@@ -34,11 +34,17 @@ typedef struct {
 void number_round(Decimal *decimals, const double *x, size_t count);
 char *number_put_unusual(char *out, const Decimal *d, int precision);
 
+/* Up to the last that is not 0. */
+static inline int number_digits(const Decimal *d)
+{
+    uint64_t high = d->word[1] ^ NUMBER_ZEROS, low = d->word[2] ^ NUMBER_ZEROS;
+    return low ? 17 - __builtin_clzll(low) / 8 : high ? 9 - __builtin_clzll(high) / 8 : 1;
+}
+
 /* Both sides of the point are copied whole, and the end cuts off the trailing zeros. */
 static inline char *number_put_plain(char *out, const Decimal *d, int exponent)
 {
-    uint64_t high = d->word[1] ^ NUMBER_ZEROS, low = d->word[2] ^ NUMBER_ZEROS;
-    int digits = low ? 17 - __builtin_clzll(low) / 8 : high ? 9 - __builtin_clzll(high) / 8 : 1;
+    int digits = number_digits(d);
     int zeros = -exponent & exponent >> 31, whole = exponent + zeros + 1;
     const char *text = (const char *)d + 7 - zeros;
     *out = '-';

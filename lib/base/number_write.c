@@ -152,6 +152,8 @@ char *number_write(char *out, double x)
 
 char *number_write_exact(char *out, double x)
 {
+    if (x >= 0 && x < 1e15 && x == (double)(int64_t)x)
+        return number_write_integer(out, (uint64_t)(int64_t)x);
     char *end = number_write(out, x);
     double back;
     *end = 0;

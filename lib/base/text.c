@@ -44,29 +44,6 @@ void text_add_exact(Text *text, double x)
     text_append(text, digits, (size_t)(number_write_exact(digits, x) - digits));
 }
 
-static void add_quoted_if(Text *text, const char *string, bool quote)
-{
-    if (!quote) {
-        text_add(text, string);
-        return;
-    }
-    text_add(text, "\"");
-    for (const char *c = string; *c; c++)
-        text_append(text, *c == '"' ? "\"\"" : c, *c == '"' ? 2 : 1);
-    text_add(text, "\"");
-}
-
-void text_add_field(Text *text, const char *field)
-{
-    bool padded = *field && (*field == ' ' || field[strlen(field) - 1] == ' ');
-    add_quoted_if(text, field, padded || strpbrk(field, ",\"\t\r\n"));
-}
-
-void text_add_name(Text *text, const char *name)
-{
-    add_quoted_if(text, name, strpbrk(name, " \t\f\v#|=\"") || strstr(name, "->"));
-}
-
 void text_flush(Text *text)
 {
     report_make_way();

@@ -16,8 +16,6 @@ void text_append(Text *text, const void *data, size_t length);
 void text_add(Text *text, const char *string);
 void text_add_number(Text *text, double x);
 void text_add_exact(Text *text, double x);
-void text_add_field(Text *text, const char *field); /* quoted if CSV needs it */
-void text_add_name(Text *text, const char *name);   /* quoted if a model needs it */
 
 /* Writes the text to standard output and empties it. */
 void text_flush(Text *text);

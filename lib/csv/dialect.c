@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/name.h"
 #include "base/pattern.h"
 #include "csv/split.h"
 
@@ -38,18 +39,52 @@ typedef struct {
     const Field *field;
 } Cells;
 
-bool dialect_is_named(const char *field, const char *column)
+static bool are_alike(const char *a, const char *b)
 {
-    if (!strcmp(column, "var") && dialect_is_named(field, "variable"))
-        return true;
-    for (field += input_mark_length(field);; field++) {
-        if (*field == ' ' || *field == '_')
-            continue;
-        if (tolower((unsigned char)*field) != tolower((unsigned char)*column++))
+    for (;; a++, b++) {
+        a += strspn(a, " _");
+        b += strspn(b, " _");
+        if (tolower((unsigned char)*a) != tolower((unsigned char)*b))
             return false;
-        if (!*field)
+        if (!*a)
             return true;
     }
+}
+
+Match dialect_match(const char *field, const char *column)
+{
+    static const char *const synonyms[][2] = {{"var", "variable"},
+                                              {"time", "t"},
+                                              {"IdSample", "id"},
+                                              {"IdSample", "subject"},
+                                              {"IdSample", "case"}};
+    Text room = {0};
+    field = name_from_cell(&room, field + input_mark_length(field));
+    Match match = !strcmp(field, column)     ? MATCH_EXACT
+                  : are_alike(field, column) ? MATCH_ALIKE
+                                             : MATCH_NONE;
+    for (size_t i = 0; i < LENGTH(synonyms); i++)
+        if (!strcmp(column, synonyms[i][0]) && are_alike(field, synonyms[i][1]))
+            match = MATCH_SYNONYM;
+    free(room.data);
+    return match;
+}
+
+bool dialect_is_note(const char *name)
+{
+    static Pattern *note;
+    if (!note)
+        note = pattern_anchored("(?i)(?:.*[ _.])?(?:note|comment|remark|description|memo)s?\\z");
+    return pattern_match(note, name, strlen(name)) >= 0;
+}
+
+bool dialect_is_missing(const char *cell)
+{
+    static const char *const marks[] = {"NA", "NaN", "nan", "N/A", "n/a", "<NA>"};
+    for (size_t i = 0; i < LENGTH(marks); i++)
+        if (*cell == *marks[i] && !strcmp(cell, marks[i]))
+            return true;
+    return !*cell;
 }
 
 bool dialect_is_comment(const char *line)
@@ -106,25 +141,33 @@ static void free_sample(Sample *sample)
 }
 
 /* The cells last until the next call. */
-static Cells split(Sample *sample, int i, char separator)
+static Cells split_as(Sample *sample, int i, char separator, bool strict)
 {
     Chunk *chunk = &sample->chunk;
     chunk->quoted = true;
     chunk->text.length = 0;
     text_add(&chunk->text, i < sample->count ? sample->line[i].text : "");
-    chunk_split(chunk, separator, false, -1);
+    chunk_split(chunk, separator, strict, -1);
     if (chunk->fault || chunk->rows == chunk->rows_end)
         return (Cells){0};
     return (Cells){(int)(chunk->rows->end - chunk->fields), chunk->fields};
 }
 
+static Cells split(Sample *sample, int i, char separator)
+{
+    return split_as(sample, i, separator, true);
+}
+
 static int find_column(Cells cells, const char *column)
 {
-    ASSERT(column);
-    for (int i = 0; i < cells.count; i++)
-        if (dialect_is_named(cells.field[i].text, column))
-            return i;
-    return -1;
+    int found = -1;
+    Match best = MATCH_NONE;
+    for (int i = 0; i < cells.count; i++) {
+        Match match = dialect_match(cells.field[i].text, column);
+        found = match > best ? i : found;
+        best = MAX(best, match);
+    }
+    return found;
 }
 
 /* Each kind of cell but the last is a group of the pattern below. */
@@ -141,8 +184,8 @@ static CellKind kind_of(Field field)
     static Pattern *kinds;
     if (!kinds)
         kinds = pattern_search(
-            "(?i)^(?:([-+]?(?:\\d++[.,]?\\d*+|[.,]\\d++)(?:e[-+]?\\d++)?$)|(\\.?$)"
-            "|((?:\\P{L}*?\\p{N}\\P{L}*+|#\\S+[!?]|[-+#]?(?:nan?|n/a|inf(?:inity)?))$)"
+            "(?i)^(?:([-+−]?(?:\\d++[.,]?\\d*+|[.,]\\d++)(?:e[-+−]?\\d++)?$)|([-.*−–—]?$)"
+            "|((?:\\P{L}*?\\p{N}\\P{L}*+|#\\S+[!?]|[-+#<]?(?:nan?|n/a|inf(?:inity)?)>?)$)"
             "|(\\P{L}*?\\p{N}))");
     int group = pattern_match(kinds, field.text, field.length);
     return group < 0 ? CELL_WORD : (CellKind)group;
@@ -152,17 +195,20 @@ static CellKind kind_of(Field field)
 typedef struct {
     int count;
     CellKind first;
-    bool has_point, has_space; /* the first */
+    bool has_point, has_space, is_empty; /* the first */
     int others[CELL_WORD + 1];
 } Shape;
 
 static Shape shape_of(Sample *sample, int i, char separator)
 {
     Cells cells = split(sample, i, separator);
-    if (!cells.count)
-        return (Shape){0, CELL_WORD};
+    if (!cells.count) {
+        const char *text = i < sample->count ? sample->line[i].text : "";
+        bool open_number = *text == '"' && strspn(text + 1, "+-.0123456789");
+        return (Shape){0, open_number ? CELL_FAULTY : CELL_WORD};
+    }
     Shape shape = {cells.count, kind_of(*cells.field), strchr(cells.field->text, '.') != NULL,
-                   strchr(cells.field->text, ' ') != NULL};
+                   strchr(cells.field->text, ' ') != NULL, !cells.field->length};
     for (int c = 1; c < cells.count; c++)
         shape.others[kind_of(cells.field[c])]++;
     return shape;
@@ -179,8 +225,8 @@ static bool opens_numbers(Sample *sample, int i, char separator)
     int words = line.others[CELL_WORD] + line.others[CELL_UNIT];
     bool only_words = words && !numbers;
     switch (line.first) {
-    case CELL_BLANK: /* an empty diagonal, or else a header over row names */
-        return numbers && (line.has_point || above == line.count);
+    case CELL_BLANK: /* a diagonal, or if it is empty perhaps a header over row names */
+        return numbers && (!line.is_empty || above == line.count);
     case CELL_NUMBER: /* unless it is a title that starts with a year */
         return !(only_words && separator == ' ' && !under_header && !line.has_point);
     case CELL_UNIT:
@@ -209,7 +255,7 @@ static void separate_numbers(const Sample *sample, Dialect *dialect)
     if (!one_number) {
         one_number = pattern_anchored("\\s*+[-+]?(?:\\d++,\\d++(?:[eE][-+]?\\d++)?"
                                       "|\\d{1,3}(?:,\\d{3})++(?:\\.\\d*+)?)\\s*+\\z");
-        numeric = pattern_anchored("[-+.]?\\d|.*\\d[\\s\",;]*+\\z");
+        numeric = pattern_anchored("[-+.]?\\d|.*(?:\\d|[,;\\t](?:NA|NaN|nan|[-*.]))[\\s\",;]*+\\z");
     }
     const char *best = " ";
     bool plain_commas = false, in_body = false;
@@ -248,34 +294,45 @@ static int find_by_numbers(Sample *sample, Dialect *dialect)
     return -1;
 }
 
-static bool has_number_in(Sample *sample, int i, char separator, int column)
+static CellKind kind_in(Sample *sample, int i, char separator, int column)
 {
     Cells cells = split(sample, i, separator);
-    return cells.count > MAX(1, column) && kind_of(cells.field[column]) == CELL_NUMBER;
+    return cells.count > MAX(1, column) ? kind_of(cells.field[column]) : CELL_WORD;
+}
+
+/* 0 unless the cells have the required names. A space counts for less, as prose has them too. */
+static int score_header(Cells cells, const Columns *columns, char separator)
+{
+    int score = separator != ' ';
+    for (int i = 0; columns->names[i]; i++) {
+        bool found = find_column(cells, columns->names[i]) >= 0;
+        if (!found && i < columns->required)
+            return 0;
+        score += 2 * found;
+    }
+    return cells.count > 1 ? score : 0;
 }
 
 /* A title may name a column too, so the search goes on until the best header has data under it. */
-static int find_by_names(Sample *sample, const char *const *columns, Dialect *dialect)
+static int find_by_names(Sample *sample, const Columns *columns, Dialect *dialect)
 {
     int header = -1, best = 0, key_column = 0;
     for (int i = 0; i < MIN(sample->count, MAX_TITLE_LINES); i++) {
-        if (header >= 0 && has_number_in(sample, i, dialect->separator, key_column))
+        CellKind key = header < 0 ? CELL_WORD : kind_in(sample, i, dialect->separator, key_column);
+        if (key != CELL_WORD && key != CELL_BLANK)
             break;
         for (const char *separator = SEPARATORS; *separator; separator++) {
-            Cells cells = split(sample, i, *separator);
-            int key = find_column(cells, *columns),
-                score = *separator != ' '; /* prose has spaces */
-            for (const char *const *column = columns; *column; column++)
-                score += 2 * (find_column(cells, *column) >= 0);
-            if (key < 0 || cells.count < 2 || score <= best)
+            Cells cells = split_as(sample, i, *separator, false);
+            int score = score_header(cells, columns, *separator);
+            if (score < best || !score || (score == best && i == header))
                 continue;
             header = i;
             best = score;
-            key_column = key;
+            key_column = find_column(cells, *columns->names);
             dialect->separator = *separator;
         }
     }
-    if (header > 0 && has_number_in(sample, header - 1, dialect->separator, key_column) &&
+    if (header > 0 && kind_in(sample, header - 1, dialect->separator, key_column) == CELL_NUMBER &&
         sample->line[header - 1].number + 1 == sample->line[header].number)
         fail_at((Place){sample->file, sample->line[header - 1].number},
                 "a row of data stands above the header");
@@ -283,7 +340,7 @@ static int find_by_names(Sample *sample, const char *const *columns, Dialect *di
     return header < 0 ? -1 : header + 1;
 }
 
-Dialect dialect_guess(Input *input, const char *const *columns)
+Dialect dialect_guess(Input *input, const Columns *columns)
 {
     Sample sample = take_sample(input, !columns);
     Dialect dialect = {0};

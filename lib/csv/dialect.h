@@ -15,13 +15,23 @@ typedef struct {
     long ambiguous_comma;
 } Dialect;
 
-/* Takes nothing from the input. With `columns`, a list that ends with NULL, the header is the line
- * that names most of them, and it must name the first. Without, the table is known by its numbers,
- * and the line above them is its header. */
-Dialect dialect_guess(Input *input, const char *const *columns);
+/* The names by which a header is known. */
+typedef struct {
+    const char *const *names; /* ends with NULL; the first is a column of numbers or dates */
+    int required;             /* how many of the first it must have; the others only count for it */
+} Columns;
 
-/* Whether a field of a header is this column, case, spaces and underscores aside. */
-bool dialect_is_named(const char *field, const char *column);
+/* Takes nothing from the input. With `columns`, the header is the line that names most of them.
+ * Without, the table is known by its numbers, and the line above them is its header. */
+Dialect dialect_guess(Input *input, const Columns *columns);
+
+/* How a field of a header names a column. ALIKE is case, spaces and underscores aside. */
+typedef enum { MATCH_NONE, MATCH_SYNONYM, MATCH_ALIKE, MATCH_EXACT } Match;
+Match dialect_match(const char *field, const char *column);
+/* Whether a column of this name is for people to read. */
+bool dialect_is_note(const char *name);
+/* Whether a cell is empty, or holds what R, pandas or NumPy write for a missing value. */
+bool dialect_is_missing(const char *cell);
 /* "# " opens a comment among numbers; #N/A does not. */
 bool dialect_is_comment(const char *line);
 

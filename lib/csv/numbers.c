@@ -16,6 +16,20 @@ static void note_decimal_mark(Rows *rows, const char *text, char mark)
     rows->decimal_mark = mark;
 }
 
+/* Copies text with a point for its comma, and a hyphen for the Unicode minus. */
+static bool respell(char *copy, size_t room, const char *text)
+{
+    static const char minus[] = "−";
+    for (char *end = copy + room; copy < end; copy++) {
+        bool is_minus = !strncmp(text, minus, strlen(minus));
+        *copy = (char)(is_minus ? '-' : *text == ',' ? '.' : *text);
+        if (!*text)
+            return true;
+        text += is_minus ? strlen(minus) : 1;
+    }
+    return false;
+}
+
 bool rows_try_number(Rows *rows, const char *text, double *x)
 {
     if (number_parse(text, x)) {
@@ -24,12 +38,11 @@ bool rows_try_number(Rows *rows, const char *text, double *x)
         return true;
     }
     char copy[128];
-    const char *comma = strchr(text, ','), *digits = text + (*text == '-' || *text == '+');
-    if (!comma || !memccpy(copy, text, 0, sizeof copy))
+    if (!respell(copy, sizeof copy, text) || !number_parse(copy, x))
         return false;
-    copy[comma - text] = '.';
-    if (!number_parse(copy, x))
-        return false;
+    const char *comma = strchr(text, ','), *digits = text + strcspn(text, "0123456789,");
+    if (!comma)
+        return rows_try_number(rows, copy, x);
     if (rows->separator != ';' && !rows->decimal_mark && strlen(comma) == 4 && *digits != '0' &&
         comma - digits <= 3)
         fail_at(rows->place,
@@ -39,6 +52,15 @@ bool rows_try_number(Rows *rows, const char *text, double *x)
     return true;
 }
 
+bool numbers_is_date(const char *text)
+{
+    size_t digits = strspn(text, "0123456789");
+    char mark = text[digits];
+    if (!digits || !mark || !strchr("-/:.", mark))
+        return false;
+    return mark == ':' || strchr(text + digits + 1, mark);
+}
+
 double rows_number(Rows *rows, const char *text, const char *role)
 {
     double x;
@@ -46,12 +68,10 @@ double rows_number(Rows *rows, const char *text, const char *role)
         return x;
     if (!*text)
         fail_at(rows->place, "the %s is missing", role);
-    size_t digits = strspn(text, "0123456789");
-    if (digits && text[digits] && strchr("-/:.", text[digits]) &&
-        (text[digits] == ':' || strchr(text + digits + 1, text[digits])))
+    if (numbers_is_date(text))
         fail_at(rows->place,
-                "the %s '%.40s' looks like a date or clock time: give a plain number, such as "
-                "hours since the start",
+                "the %s '%.40s' looks like a date or clock time: give a plain number, or convert "
+                "the table with ctbn-tidy --unit",
                 role, text);
     pattern_require_utf8(rows->place, text, strlen(text));
     fail_at(rows->place, "the %s '%.40s' is not a finite number", role, text);
@@ -65,12 +85,16 @@ List numbers_copy_row(const Rows *rows)
     return copy;
 }
 
-NumberTable numbers_open(Input *input)
+NumberTable numbers_open(Input *input, const char *column)
 {
-    NumberTable table = {.dialect = dialect_guess(input, NULL)};
+    NumberTable table = {0};
+    if (column)
+        table.dialect = dialect_guess(input, &(Columns){(const char *[]){column, NULL}, 1});
+    if (!table.dialect.found)
+        table.dialect = dialect_guess(input, NULL);
     if (!table.dialect.found)
         fail_at((Place){input->place.file, 1}, "expected a table of numbers, and found none");
-    table.rows = rows_open(input, &table.dialect, false);
+    table.rows = rows_open(input, &table.dialect);
     if (table.dialect.has_header && rows_next(table.rows)) {
         table.header = numbers_copy_row(table.rows);
         table.header_line = table.rows->place.line;

@@ -8,6 +8,7 @@
 /* Reads a finite number, with a decimal point or comma; fails where a comma is ambiguous. */
 bool rows_try_number(Rows *rows, const char *text, double *x);
 double rows_number(Rows *rows, const char *text, const char *role);
+bool numbers_is_date(const char *text);
 
 enum { NUMBERS_MAX = 1 << 28 }; /* in one table */
 
@@ -18,8 +19,9 @@ typedef struct {
     long header_line;
 } NumberTable;
 
-/* Takes over the input, and fails if it has no row of numbers. */
-NumberTable numbers_open(Input *input);
+/* Takes over the input, and fails if it has no row of numbers. `column`, if given, is a name that
+ * the header may have; then the other columns need not be numbers. */
+NumberTable numbers_open(Input *input, const char *column);
 /* Moves to the next row that is not a comment. */
 bool numbers_next(NumberTable *table);
 /* A copy of the fields of the current row. */

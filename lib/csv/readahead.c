@@ -10,7 +10,6 @@ enum { RING = 8, MAX_HELPERS = 3, LONG_INPUT = 2 };
 struct Readahead {
     Input *input;
     char separator;
-    bool strict;
     _Atomic int number_column;
     int helpers;
     pthread_t threads[MAX_HELPERS];
@@ -22,14 +21,10 @@ struct Readahead {
     Chunk chunks[RING];
 };
 
-Readahead *readahead_new(Input *input, char separator, bool strict)
+Readahead *readahead_new(Input *input, char separator)
 {
     Readahead *s = NEW(Readahead, 1);
-    *s = (Readahead){input,
-                     separator,
-                     strict,
-                     -1,
-                     .lock = PTHREAD_MUTEX_INITIALIZER,
+    *s = (Readahead){input, separator, -1, .lock = PTHREAD_MUTEX_INITIALIZER,
                      .changed = PTHREAD_COND_INITIALIZER};
     return s;
 }
@@ -57,7 +52,7 @@ static void work_or_wait(Readahead *s)
     s->ended |= !chunk->text.length;
     pthread_cond_broadcast(&s->changed);
     pthread_mutex_unlock(&s->lock);
-    chunk_split(chunk, s->separator, s->strict, s->number_column);
+    chunk_split(chunk, s->separator, true, s->number_column);
 
     pthread_mutex_lock(&s->lock);
     s->ready[slot] = true;

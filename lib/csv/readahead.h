@@ -6,7 +6,7 @@
 
 typedef struct Readahead Readahead;
 
-Readahead *readahead_new(Input *input, char separator, bool strict);
+Readahead *readahead_new(Input *input, char separator);
 /* Gives up the chunk before, whose last line was `line`. */
 const Chunk *readahead_next(Readahead *s, long line);
 /* Has this column converted as later chunks are split. */

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 
-Rows *rows_open(Input *input, const Dialect *dialect, bool strict)
+Rows *rows_open(Input *input, const Dialect *dialect)
 {
     char separator = dialect->separator;
     input->start += dialect->title_bytes;
@@ -11,7 +11,7 @@ Rows *rows_open(Input *input, const Dialect *dialect, bool strict)
     *rows = (Rows){.place = input->place,
                    .separator = separator,
                    .lines_before = input->place.line,
-                   .readahead = readahead_new(input, separator, strict)};
+                   .readahead = readahead_new(input, separator)};
     return rows;
 }
 

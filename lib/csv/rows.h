@@ -18,8 +18,8 @@ typedef struct {
     Readahead *readahead;
 } Rows;
 
-/* Takes over the input, and skips its title. `strict` is as for chunk_split. */
-Rows *rows_open(Input *input, const Dialect *dialect, bool strict);
+/* Takes over the input, and skips its title. */
+Rows *rows_open(Input *input, const Dialect *dialect);
 bool rows_refill(Rows *rows);
 void rows_close(Rows *rows);
 

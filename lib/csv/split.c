@@ -29,6 +29,7 @@ static void take_field(void *data, size_t length, void *splitter)
     text[length] = 0;
 }
 
+/* libcsv passes no data for an empty field without quotes, which between spaces is only a gap. */
 static void move_field(void *data, size_t length, void *splitter)
 {
     Splitter *s = splitter;
@@ -37,8 +38,10 @@ static void move_field(void *data, size_t length, void *splitter)
     for (size_t i = 0; i < length; i++)
         lines += (text[i] = ((const char *)data)[i]) == '\n';
     s->line += lines;
-    if (length || s->separator != ' ')
+    if (data || s->separator != ' ')
         take_field(data, length, splitter);
+    else
+        s->cursor++;
 }
 
 static void end_row(int terminator, void *splitter)
@@ -108,7 +111,7 @@ static void convert_numbers(Chunk *chunk)
 static const char *parse(Splitter *s, const Text *text, bool strict)
 {
     struct csv_parser csv;
-    csv_init(&csv, CSV_REPALL_NL | CSV_STRICT_FINI | (strict ? CSV_STRICT : 0));
+    csv_init(&csv, CSV_REPALL_NL | CSV_EMPTY_IS_NULL | CSV_STRICT_FINI | (strict ? CSV_STRICT : 0));
     csv_set_delim(&csv, (unsigned char)s->separator);
     csv_set_blk_size(&csv, text->length / 64 + 128);
     void (*take)(void *, size_t, void *) = s->in_place ? take_field : move_field;

@@ -33,7 +33,8 @@ typedef struct {
 
 /* Takes whole rows from the input. */
 void chunk_take(Chunk *chunk, Input *input);
-/* A separator that is a space stands for any run of them. If `strict`, a quote in the middle of a
+/* A separator that is a space stands for any run of them, and each further space leaves a byte
+ * between the fields. If `strict`, a quote in the middle of a
  * field is a fault. */
 void chunk_split(Chunk *chunk, char separator, bool strict, int number_column);
 void chunk_free(Chunk *chunk);

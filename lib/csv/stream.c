@@ -8,12 +8,12 @@
 enum { SAMPLE_BYTES = 1 << 16 };
 
 static const char *const descriptions[] = {
-    [STREAM_UNKNOWN] = "not a table with a time column",
+    [STREAM_UNKNOWN] = "not a table with a time column (ctbn-tidy takes other names)",
     [STREAM_MODEL] = "a model, for ctbn-sample or ctbn-expm",
     [STREAM_MARKET] = "a matrix, for ctbn-expm",
-    [STREAM_TABLE] = "a table, with no time column",
+    [STREAM_TABLE] = "a table with no time column (ctbn-tidy takes other names)",
     [STREAM_TRAJECTORIES] = "a table of trajectories, for ctbn-posterior or ctbn-learn",
-    [STREAM_EVIDENCE] = "a table of evidence, for --evidence",
+    [STREAM_EVIDENCE] = "a table of evidence or panel data, for ctbn-expm --evidence",
     [STREAM_TOTALS] = "a table of totals, for ctbn-posterior",
     [STREAM_RESULTS] = "a table of results"};
 
@@ -64,12 +64,16 @@ Stream stream_of_table(const Table *table)
         return STREAM_RESULTS;
     if (table_column(table, "record") >= 0 && table_column(table, "squares") >= 0)
         return STREAM_TOTALS;
-    return table_column(table, "until") >= 0 ? STREAM_EVIDENCE : STREAM_TRAJECTORIES;
+    bool marks_entries = table_column(table, "entered") >= 0 && table_column(table, "var") >= 0;
+    return table_column(table, "until") >= 0 || marks_entries ? STREAM_EVIDENCE
+                                                              : STREAM_TRAJECTORIES;
 }
 
 Table *stream_open_table(Input *input, const char *expected)
 {
-    Table *table = table_open(input);
+    static const char *const names[] = {"time",  "IdSample", "var", "state",
+                                        "until", "record",   NULL};
+    Table *table = table_open(input, &(Columns){names, 1});
     if (!table)
         stream_refuse((Place){input->place.file, 1}, stream_of_text(input), expected);
     return table;

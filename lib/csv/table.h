@@ -1,4 +1,5 @@
-/* Tables with a header that names a time column, found under any title, with any separator. */
+/* Tables with a header that names a key column, usually the time. It is found under any title, with
+ * any separator. */
 #ifndef CSV_TABLE_H
 #define CSV_TABLE_H
 
@@ -6,26 +7,34 @@
 
 typedef struct {
     Rows *rows;
-    int width, time_column;
+    const char *key;
+    int width, time_column; /* the latter is that of the key */
     char **header;
     Place header_place;
     bool fresh;   /* the row is the first under its header, which may be a repeated one */
     Field *field; /* `width` of them */
     Field *padded;
     bool starts_quoted; /* the first row of data does */
+    bool aligned;       /* the header has runs of spaces between its names */
     int shift;          /* 1 where the rows start with a name that the header has no field for */
 } Table;
 
 /* Takes over the input, and stops at the first row, which must exist. Returns NULL, having taken
  * nothing, if there is no such header. */
-Table *table_open(Input *input);
+Table *table_open(Input *input, const Columns *columns);
 void table_close(Table *table);
 
-/* Columns are matched without regard to case, spaces and underscores; -1 if absent. */
+/* The best match, as by dialect_match; -1 if there is none. */
 int table_column(const Table *table, const char *name);
 int table_require(const Table *table, const char *name);
+/* Whether a column holds notes, or the row names of R or pandas. */
+bool table_is_aside(const Table *table, int column);
 /* A time: finite and not negative. */
 double table_read_time(Table *table, int column);
+/* A cell of the current row as a name, as by name_from_cell. Fails if it cannot be one. */
+const char *table_name(const Table *table, Text *room, const char *cell, const char *role);
+/* Fails if a cell that must hold an id or a state marks a missing value. */
+void table_refuse_missing(const Table *table, const char *cell, const char *column);
 
 /* Takes in a row that may be a header, or of another width. Returns whether a row of data follows.
  */

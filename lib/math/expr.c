@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/name.h"
 #include "base/number.h"
 #include "base/pattern.h"
 
@@ -255,7 +256,8 @@ Params params_from_options(List defines)
 {
     Params params = {0};
     for (int i = 0; i < defines.count; i++) {
-        const char *define = defines.item[i], *equals = strchr(define, '=');
+        const char *define = name_normalise(&(Text){0}, defines.item[i]),
+                   *equals = strchr(define, '=');
         if (!equals)
             fail_usage("-D needs NAME=VALUE, not '%s'", define);
         char *name = alloc_copy(define, (size_t)(equals - define));

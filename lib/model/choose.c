@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/name.h"
 #include "base/pattern.h"
 
 static int find(const Model *model, const char *name, bool by_index)
@@ -19,7 +20,7 @@ VarSet choose_variables(const Choice *choice, const Model *model, bool by_index)
     for (int i = 0; i < choice->names.count; i++)
         chosen[find(model, choice->names.item[i], by_index)] = true;
     for (int i = 0; i < choice->patterns.count; i++) {
-        Pattern *pattern = pattern_search(choice->patterns.item[i]);
+        Pattern *pattern = pattern_search(name_normalise(&(Text){0}, choice->patterns.item[i]));
         bool any = false;
         for (int v = 0; v < model->count; v++)
             if (pattern_match(pattern, model->vars[v].name, strlen(model->vars[v].name)) >= 0)

@@ -3,12 +3,15 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/name.h"
 #include "base/pattern.h"
+#include "csv/roles.h"
+#include "csv/sampled.h"
 #include "csv/stream.h"
 
 #define EXPECTED "evidence, with time, var and state columns"
 
-typedef enum { CLOSES, OPENS, INSTANT } EdgeKind;
+typedef enum { CLOSES, OPENS, INSTANT, ENTRY } EdgeKind;
 
 /* An instant, or one end of an interval. */
 typedef struct {
@@ -23,7 +26,7 @@ typedef struct {
     const Model *model;
     Evidence evidence;
     InternTable ids, sets;
-    Text scratch;
+    Text scratch, name;
     size_t count;
     Edge *edges;
 } Reader;
@@ -38,6 +41,7 @@ static StateSet keep_set(Reader *r, const char *set, int size)
 static StateSet parse_set(Reader *r, Place place, int v, const char *text)
 {
     const InternTable *states = &r->model->vars[v].states;
+    text = name_from_cell(&r->name, text);
     char *set = memset(text_reserve(&r->scratch, (size_t)states->count), 0, (size_t)states->count);
     for (const char *rest = text;; rest++) {
         int state = -1, bars = 0;
@@ -62,37 +66,102 @@ static StateSet parse_set(Reader *r, Place place, int v, const char *text)
     }
 }
 
-static void read_edges(Reader *r, Table *table)
+/* The columns under one header; -1 for one that is absent. */
+typedef struct {
+    int id, until, var, state, entered;
+} Layout;
+
+static bool is_entry(const Table *table, int column)
 {
-    int id = -1, until = -1, var = -1, state = -1;
-    for (bool more = true; more; more = table_next(table)) {
-        Place place = table->rows->place;
-        if (table->fresh) {
-            Stream stream = stream_of_table(table);
-            if (stream == STREAM_RESULTS || stream == STREAM_TOTALS)
-                stream_refuse(table->header_place, stream, EXPECTED);
-            id = table_column(table, "IdSample");
-            until = table_column(table, "until");
-            var = table_require(table, "var");
-            state = table_require(table, "state");
-            r->evidence.has_ids |= id >= 0;
+    const char *cell = column < 0 ? "" : table->field[column].text;
+    double value = 0;
+    if (!strcasecmp(cell, "true"))
+        return true;
+    if (dialect_is_missing(cell) || !strcasecmp(cell, "false"))
+        return false;
+    if (!rows_try_number(table->rows, cell, &value) || (value != 0 && value != 1))
+        fail_at(table->rows->place, "entered is 1, 0 or empty, not '%.40s'", cell);
+    return value == 1;
+}
+
+/* Returns the first edge of the row. */
+static Edge read_row(Reader *r, Table *table, const Layout *at, double time)
+{
+    Place place = table->rows->place;
+    const char *id = at->id < 0 ? "0" : table->field[at->id].text;
+    if (at->id >= 0)
+        table_refuse_missing(table, id, table->header[at->id]);
+    Edge edge = {intern_add(&r->ids, name_from_cell(&r->name, id)), .time = time,
+                 .line = place.line};
+    edge.var = model_find(r->model, place, table->field[at->var].text);
+    edge.set = parse_set(r, place, edge.var, table->field[at->state].text);
+    bool has_end = at->until >= 0 && !dialect_is_missing(table->field[at->until].text);
+    double close = has_end ? table_read_time(table, at->until) : time;
+    if (close < time)
+        fail_at(place, "until (%.15g) is before time (%.15g)", close, time);
+    if (is_entry(table, at->entered))
+        PUSH(r->edges, r->count, (Edge){edge.subject, edge.var, time, ENTRY, edge.line, edge.set});
+    edge.kind = close > time ? OPENS : INSTANT;
+    PUSH(r->edges, r->count, edge);
+    if (edge.kind == OPENS)
+        PUSH(r->edges, r->count,
+             (Edge){edge.subject, edge.var, close, CLOSES, edge.line, edge.set});
+    return edge;
+}
+
+static Layout find_layout(const Table *table)
+{
+    Stream stream = stream_of_table(table);
+    if (table_column(table, "logweight") >= 0)
+        stream_refuse(table->header_place, STREAM_TRAJECTORIES, EXPECTED);
+    if (stream == STREAM_RESULTS || stream == STREAM_TOTALS)
+        stream_refuse(table->header_place, stream, EXPECTED);
+    if (table_column(table, "var") < 0)
+        fail_at(table->header_place,
+                "the header has no var column: make evidence of a table with a "
+                "column for each variable with ctbn-tidy --as panel");
+    return (Layout){table_column(table, "IdSample"), table_column(table, "until"),
+                    table_require(table, "var"), table_require(table, "state"),
+                    table_column(table, "entered")};
+}
+
+/* Reads from the table's current row to the next header. Returns whether there is one. */
+static bool read_edges(Reader *r, Table *table)
+{
+    Layout at = find_layout(table);
+    Place header = table->header_place;
+    r->evidence.has_ids |= at.id >= 0;
+    const int known[] = {table->time_column, at.id, at.until, at.var, at.state, at.entered};
+    RoleWatch *watch = roles_watch_others(
+        table, known, LENGTH(known),
+        (RoleSearch){at.id, at.var, at.id < 0, true, at.until < 0, true, ROLES_ID_ADVICE});
+    SampledShape shape = {.ruled_out = at.until >= 0 || at.entered >= 0};
+    int subject = -1;
+    bool more;
+    do {
+        double time = table_time(table);
+        if (watch)
+            roles_take_row(watch, time);
+        if (!table->field[at.var].length && !table->field[at.state].length)
+            continue; /* a time at which nothing was seen */
+        Edge edge = read_row(r, table, &at, time);
+        if (edge.subject != subject)
+            sampled_end_trajectory(&shape);
+        subject = edge.subject;
+        if (!shape.ruled_out) {
+            const char *state = memchr(edge.set, 1, (size_t)r->model->vars[edge.var].states.count);
+            sampled_take_row(&shape, edge.var, (int)(state - edge.set), time,
+                             table->field[table->time_column].length);
         }
-        const char *subject = id < 0 ? "0" : table->field[id].text;
-        const char *end = until < 0 ? "" : table->field[until].text;
-        if (!*subject)
-            fail_at(place, "the IdSample is missing");
-        Edge edge = {intern_add(&r->ids, subject), .time = table_time(table), .line = place.line};
-        edge.var = model_find(r->model, place, table->field[var].text);
-        edge.set = parse_set(r, place, edge.var, table->field[state].text);
-        double close = *end && strcmp(end, "NA") != 0 ? table_read_time(table, until) : edge.time;
-        if (close < edge.time)
-            fail_at(place, "until (%.15g) is before time (%.15g)", close, edge.time);
-        edge.kind = close > edge.time ? OPENS : INSTANT;
-        PUSH(r->edges, r->count, edge);
-        if (edge.kind == OPENS)
-            PUSH(r->edges, r->count,
-                 (Edge){edge.subject, edge.var, close, CLOSES, edge.line, edge.set});
-    }
+    } while ((more = table_next(table)) && !table->fresh);
+    roles_finish(watch);
+    sampled_end_trajectory(&shape);
+    if (sampled_is_certain(&shape))
+        fail_at(header,
+                "this is a trajectory file from ctbn-sample, whose rows name the state that "
+                "is left; if they are observations after all, add an empty until column");
+    free(shape.tracks);
+    return more;
 }
 
 static int compare_edges(const void *a, const void *b)
@@ -140,7 +209,7 @@ static Observation observe(Reader *r, Votes *votes, const Edge *first, const Edg
     Observation seen = {first->time, first->var, .line = end[-1].line};
     StateSet before = agreed(r, votes);
     const Edge *edge = first;
-    for (; edge < end && edge->kind != INSTANT; edge++)
+    for (; edge < end && edge->kind < INSTANT; edge++)
         vote(votes, edge->set, edge->kind == OPENS ? 1 : -1);
     seen.after = agreed(r, votes);
     for (const Edge *instant = edge; instant < end; instant++)
@@ -152,7 +221,8 @@ static Observation observe(Reader *r, Votes *votes, const Edge *first, const Edg
         fail_at((Place){r->evidence.file, seen.line},
                 "impossible evidence: another row has '%.80s' in a different state at time %.15g",
                 r->model->vars[seen.var].name, seen.time);
-    seen.jump = before && seen.at && are_disjoint(before, seen.at, votes->size);
+    seen.jump =
+        end[-1].kind == ENTRY || (before && seen.at && are_disjoint(before, seen.at, votes->size));
     return seen;
 }
 
@@ -177,8 +247,11 @@ Evidence evidence_read(Input *input, const Model *model)
 {
     Reader r = {model, .evidence.file = input->place.file};
     Table *table = stream_open_table(input, EXPECTED);
-    read_edges(&r, table);
+    while (read_edges(&r, table))
+        continue;
     table_close(table);
+    if (!r.count)
+        fail_at((Place){r.evidence.file, 0}, "no row has an observation");
     qsort(r.edges, r.count, sizeof(Edge), compare_edges);
     r.evidence.count = r.ids.count;
     r.evidence.subjects = NEW(Subject, (size_t)r.ids.count);

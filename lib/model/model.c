@@ -1,6 +1,8 @@
 #include "model/model.h"
 
 #include "base/alloc.h"
+#include "base/name.h"
+#include "base/number.h"
 
 int model_add_variable(Model *model, const char *name)
 {
@@ -43,14 +45,44 @@ int rule_parent_state(const Model *model, const Rule *rule, int config, int i)
 int model_find(const Model *model, Place place, const char *name)
 {
     int v = intern_find(&model->names, name);
+    if (v >= 0)
+        return v;
+    Text room = {0};
+    v = intern_find(&model->names, name_from_cell(&room, name));
     if (v < 0)
         fail_at(place, "there is no variable '%.80s'", name);
+    free(room.data);
     return v;
+}
+
+/* pandas writes the state 2 as 2.0 wherever its column has a gap. */
+static int find_by_value(const InternTable *states, const char *name)
+{
+    double value;
+    char digits[NUMBER_ROOM];
+    if (!number_parse(name, &value))
+        return -1;
+    *number_write(digits, value) = 0;
+    int state = intern_find(states, digits);
+    stpcpy(digits + strlen(digits), ".0");
+    return state >= 0 ? state : intern_find(states, digits);
+}
+
+int model_lookup_state(const Model *model, int v, const char *name)
+{
+    const InternTable *states = &model->vars[v].states;
+    int state = intern_find(states, name);
+    if (state >= 0)
+        return state;
+    Text room = {0};
+    state = intern_find(states, name_from_cell(&room, name));
+    free(room.data);
+    return state >= 0 ? state : find_by_value(states, name);
 }
 
 int model_find_state(const Model *model, Place place, int v, const char *name)
 {
-    int state = intern_find(&model->vars[v].states, name);
+    int state = model_lookup_state(model, v, name);
     if (state < 0)
         fail_at(place, "variable '%.80s' has no state '%.80s'", model->vars[v].name, name);
     return state;

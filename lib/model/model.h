@@ -75,7 +75,9 @@ void rule_free(Rule *rule);
 
 /* The state of the rule's i-th parent in a configuration. */
 int rule_parent_state(const Model *model, const Rule *rule, int config, int i);
-/* Look-ups that fail with a message. */
+/* A name may be in another normal form, or as it stands in a cell; -1 if there is no such state. */
+int model_lookup_state(const Model *model, int v, const char *name);
+/* The same, but these fail with a message. */
 int model_find(const Model *model, Place place, const char *name);
 int model_find_state(const Model *model, Place place, int v, const char *name);
 /* Variables in an order in which each follows the parents of its initial law; on a cycle, NULL

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/name.h"
 #include "base/pattern.h"
 #include "csv/stream.h"
 #include "math/expr.h"
@@ -246,11 +247,12 @@ static void close_block(Reader *r)
 /* Returns the other lines, each terminated; one that is spent is left empty. */
 static Text read_declarations(Reader *r, Input *input)
 {
-    Text waiting = {0};
+    Text waiting = {0}, normal = {0};
     bool in_block = false;
     size_t length;
     for (const char *line; (line = input_line(input, &length));) {
         pattern_require_utf8(input->place, line, length);
+        line = name_normalise(&normal, line);
         lexer_start(&r->lexer, input->place, line);
         Keyword keyword = keyword_of(&r->lexer);
         bool blank = r->lexer.kind == TOKEN_END;
@@ -259,7 +261,7 @@ static Text read_declarations(Reader *r, Input *input)
                     r->lexer.start);
         in_block = keyword == CIM || (in_block && keyword == ROW);
         bool spent = blank || keyword == PARAM || keyword == VARIABLE;
-        text_append(&waiting, spent ? "" : line, spent ? 1 : length + 1);
+        text_append(&waiting, spent ? "" : line, spent ? 1 : strlen(line) + 1);
         if (waiting.length > 1 << 30)
             fail_at(input->place, "the model is past the limit of 1 GiB");
         lexer_advance(&r->lexer);
@@ -268,6 +270,7 @@ static Text read_declarations(Reader *r, Input *input)
         else if (keyword == VARIABLE)
             read_variable(r);
     }
+    free(normal.data);
     return waiting;
 }
 

@@ -1,12 +1,13 @@
 #include "model/write.h"
 
+#include "base/name.h"
 #include "model/rates.h"
 
 void model_write_term(Text *out, const Model *model, int v, int state)
 {
-    text_add_name(out, model->vars[v].name);
+    name_add_word(out, model->vars[v].name);
     text_add(out, "=");
-    text_add_name(out, model->vars[v].states.key[state]);
+    name_add_word(out, model->vars[v].states.key[state]);
 }
 
 void model_write_config(Text *out, const Model *model, const Rule *rule, int config)
@@ -20,7 +21,7 @@ void model_write_config(Text *out, const Model *model, const Rule *rule, int con
 static void write_heading(Text *out, const Model *model, int v, const Rule *rule, int config)
 {
     text_add(out, rule == &model->vars[v].cim ? "cim " : "initial ");
-    text_add_name(out, model->vars[v].name);
+    name_add_word(out, model->vars[v].name);
     text_add(out, rule->parents ? " | " : "");
     model_write_config(out, model, rule, config);
 }
@@ -34,9 +35,9 @@ static void write_cim(Text *out, const Model *model, int v, int config)
         Rates rates = rates_of_row(var, rates_first_row(var, config) + from);
         for (int m = 0; m < rates.count; m++) {
             text_add(out, "  ");
-            text_add_name(out, var->states.key[from]);
+            name_add_word(out, var->states.key[from]);
             text_add(out, " -> ");
-            text_add_name(out, var->states.key[rates.moves[m].to]);
+            name_add_word(out, var->states.key[rates.moves[m].to]);
             text_add(out, " ");
             text_add_exact(out, rates.moves[m].rate);
             text_add(out, "\n");
@@ -59,10 +60,10 @@ void model_write(Text *out, const Model *model, bool rates)
 {
     for (const Variable *var = model->vars; var < model->vars + model->count; var++) {
         text_add(out, "variable ");
-        text_add_name(out, var->name);
+        name_add_word(out, var->name);
         for (int s = 0; s < var->states.count; s++) {
             text_add(out, " ");
-            text_add_name(out, var->states.key[s]);
+            name_add_word(out, var->states.key[s]);
         }
         text_add(out, "\n");
     }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/name.h"
 #include "base/text.h"
 
 enum { ENOUGH_EFFECTIVE = 30 };
@@ -84,9 +85,9 @@ static void write_row(Writer *w, const char *record, int level, const char *var,
     text_add(&w->text, ",");
     text_add_number(&w->text, level);
     text_add(&w->text, ",");
-    text_add_field(&w->text, var);
+    name_add_cell(&w->text, var);
     text_add(&w->text, ",");
-    text_add_field(&w->text, state);
+    name_add_cell(&w->text, state);
     for (int i = 0; i < 3; i++) {
         text_add(&w->text, ",");
         if (i < count)

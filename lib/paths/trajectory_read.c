@@ -4,11 +4,18 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/name.h"
 #include "base/number.h"
-#include "base/pattern.h"
+#include "csv/roles.h"
+#include "csv/sampled.h"
+#include "csv/spellings.h"
 #include "csv/stream.h"
 
 enum { BATCH = 1024 };
+
+#define BOTH_READINGS                                                                              \
+    "if each row is a change, use --entered; if rows are looks at the subject (panel data), they " \
+    "are evidence, for ctbn-expm --evidence"
 
 typedef struct {
     int var, state;
@@ -30,7 +37,14 @@ struct TrajectoryReader {
     int id_column, weight_column, var_column, state_column;
     InternTable pair_names; /* "var\0state" */
     Pair *pairs;
-    Text key;
+    Text key, name;
+    int wide_count, *wide_column; /* of the variables in a wide table */
+    RoleWatch *roles;
+    SampledShape sampled;
+    Spellings spellings;
+    bool marker_held, marker_used; /* a row of -1 waits to prove the last; one has ended a table */
+    double marker_time;
+    Text marker;
     Track *tracks;
     /* Ids under this header. A run of whole numbers, as the tools write, takes no memory. */
     InternTable ids;
@@ -38,7 +52,7 @@ struct TrajectoryReader {
     Exit first_exit;
     /* The current trajectory. */
     bool open, begun;
-    Text id, weight_text;
+    Text id, id_cell, weight_text;
     double start, time, logweight, last_move;
     Place last_place;
     size_t waiting;
@@ -57,13 +71,9 @@ Reader *trajectory_reader(Model *model, bool entered, TrajectorySink sink)
     return r;
 }
 
-static void check_name(Place place, const char *name, const char *role)
+static bool is_marker(const char *cell)
 {
-    pattern_require_utf8(place, name, strlen(name));
-    if (!*name)
-        fail_at(place, "the %s is missing: is the file cut short?", role);
-    if (strpbrk(name, "\r\n"))
-        fail_at(place, "the %s '%.80s' has a line break in it", role, name);
+    return *cell == '-' && (!strcmp(cell, "-1") || !strcmp(cell, "-1.0"));
 }
 
 /* A new state in a last line without its end may be the start of an old one. */
@@ -75,26 +85,48 @@ static void check_not_cut(Place place, const InternTable *states, const char *st
                     states->key[s]);
 }
 
-static Pair learn_pair(Reader *r, const char *var, const char *state)
+static inline bool names_state_entered(const Reader *r)
+{
+    return r->entered || r->var_column < 0;
+}
+
+static int learn_variable(Reader *r, const char *cell)
 {
     Model *model = r->model;
     Place place = r->table->rows->place;
-    check_name(place, var, "variable");
-    check_name(place, state, "state");
-    int v = r->declared ? model_find(model, place, var) : intern_find(&model->names, var);
+    const char *name = table_name(r->table, &r->name, cell, "variable");
+    int v = r->declared ? model_find(model, place, cell) : intern_find(&model->names, name);
     if (v < 0 && r->settled)
-        fail_at(place, "variable '%.80s' has no row at the start of the first trajectory", var);
+        fail_at(place, "variable '%.80s' has no row at the start of the first trajectory", name);
     if (v < 0) {
         GROW(r->tracks, model->count);
-        v = model_add_variable(model, var);
+        v = model_add_variable(model, name);
         r->tracks[v] = (Track){0};
     }
+    return v;
+}
+
+static Pair learn_pair(Reader *r, const char *var, const char *cell)
+{
+    Place place = r->table->rows->place;
+    int v = learn_variable(r, var);
+    int known = r->declared ? model_lookup_state(r->model, v, cell) : -1;
+    if (known >= 0)
+        return (Pair){v, known};
+    if (names_state_entered(r))
+        table_refuse_missing(r->table, cell, var);
+    const char *name = table_name(r->table, &r->name, cell, "state");
     if (r->declared)
-        return (Pair){v, model_find_state(model, place, v, state)};
-    InternTable *states = &model->vars[v].states;
-    if (rows_unended(r->table->rows) && intern_find(states, state) < 0)
-        check_not_cut(place, states, state);
-    return (Pair){v, intern_add(states, state)};
+        return (Pair){v, model_find_state(r->model, place, v, cell)};
+    if (r->marker_used && is_marker(name))
+        fail_at(place, "-1 is a state here, but a last row of -1 has ended a trajectory above: "
+                       "declare the states with a model, or rename this one");
+    if (names_state_entered(r))
+        spellings_check(&r->spellings, place, v, name, "declare both in a model");
+    InternTable *states = &r->model->vars[v].states;
+    if (rows_unended(r->table->rows) && intern_find(states, name) < 0)
+        check_not_cut(place, states, name);
+    return (Pair){v, intern_add(states, name)};
 }
 
 static inline Pair find_pair(Reader *r, Field var, Field state)
@@ -133,29 +165,27 @@ static inline void add_stay(Reader *r, int var, int state)
         deliver(r);
 }
 
-static inline bool names_state_entered(const Reader *r)
-{
-    return r->entered || r->var_column < 0;
-}
-
 static void close_trajectory(Reader *r)
 {
     if (!r->open)
         return;
+    r->marker_used |= r->marker_held;
+    r->marker_held = false;
+    sampled_end_trajectory(&r->sampled);
     for (int v = 0; v < r->model->count; v++) {
         Track *track = &r->tracks[v];
         const char *name = r->model->vars[v].name;
         if (!track->rows)
             fail_at(r->last_place,
                     "trajectory '%.80s' has no row for '%.80s': is it cut short, or are its rows "
-                    "not together?",
+                    "not together? ctbn-tidy sorts them",
                     r->id.data, name);
         if (names_state_entered(r))
             add_stay(r, v, track->state);
         else if (track->rows < 2 || track->time != r->time)
             fail_at(r->last_place,
-                    "trajectory '%.80s' ends without a closing row for '%.80s': it is cut short, "
-                    "or its rows name states entered and need --entered",
+                    "trajectory '%.80s' ends without a closing row for '%.80s': is it cut short? "
+                    "Otherwise, " BOTH_READINGS,
                     r->id.data, name);
         track->rows = 0;
     }
@@ -177,7 +207,9 @@ static void check_id_is_new(Reader *r, const char *id)
     bool in_run = n >= r->run_start && n < r->run_start + r->run_length;
     if (in_run || intern_find(&r->ids, id) >= 0)
         fail_at(r->table->rows->place,
-                "the rows of trajectory '%.80s' are not together: sort by IdSample, then time", id);
+                "the rows of trajectory '%.80s' are not together: sort by IdSample, then time, as "
+                "ctbn-tidy does",
+                id);
     if (n >= 0 && n == r->run_start + r->run_length)
         r->run_length++;
     else
@@ -202,13 +234,19 @@ static void remember(Text *text, Field field)
     text_append(text, field.text, field.length);
 }
 
-static void open_trajectory(Reader *r, Field id, double time)
+/* For a row whose id is not spelt as that of the row before. */
+static void open_trajectory(Reader *r, Field cell, double time)
 {
+    remember(&r->id_cell, cell);
+    if (r->id_column >= 0 && (unsigned)(*cell.text - '0') >= 10)
+        table_refuse_missing(r->table, cell.text, r->table->header[r->id_column]);
+    const char *id = name_from_cell(&r->name, cell.text);
+    if (r->open && !strcmp(id, r->id.data))
+        return;
     close_trajectory(r);
-    if (!id.length)
-        fail_at(r->table->rows->place, "the IdSample is missing");
-    check_id_is_new(r, id.text);
-    remember(&r->id, id);
+    check_id_is_new(r, id);
+    r->id.length = 0;
+    text_add(&r->id, id);
     r->open = true;
     r->begun = false;
     r->start = r->time = time;
@@ -230,10 +268,8 @@ _Noreturn static void refuse_sequence(const Reader *r, Pair pair)
     if (!track->rows)
         fail_at(place, "'%.80s' has no row at the start of trajectory '%.80s'", var->name,
                 r->id.data);
-    fail_at(place,
-            "'%.80s' cannot leave '%.80s', as it is not in it: if rows name the state entered, use "
-            "--entered",
-            var->name, var->states.key[pair.state]);
+    fail_at(place, "'%.80s' cannot leave '%.80s', as it is not in it: " BOTH_READINGS, var->name,
+            var->states.key[pair.state]);
 }
 
 static inline void take(Reader *r, Pair pair)
@@ -258,19 +294,49 @@ static inline void take(Reader *r, Pair pair)
     *track = (Track){track->rows ? 2 : 1, pair.state, r->time};
 }
 
-static void take_wide_row(Reader *r)
+/* With `cell`, that stands for every cell of the row. */
+static void take_wide_cells(Reader *r, const Field *cell)
 {
     const Table *table = r->table;
-    for (int c = 0; c < table->width; c++) {
-        if (c == table->time_column || c == r->id_column || c == r->weight_column ||
-            !*table->header[c])
-            continue;
-        Pair pair =
-            find_pair(r, (Field){table->header[c], strlen(table->header[c])}, table->field[c]);
+    for (const int *c = r->wide_column; c < r->wide_column + r->wide_count; c++) {
+        Field var = {table->header[*c], strlen(table->header[*c])};
+        Pair pair = find_pair(r, var, cell ? *cell : table->field[*c]);
         if (table->fresh && r->tracks[pair.var].rows)
-            fail_at(table->header_place, "the header has two columns '%.80s'", table->header[c]);
+            fail_at(table->header_place, "the header has two columns '%.80s'", var.text);
         take(r, pair);
     }
+}
+
+/* PyCTBN ends a trajectory with a row that moves every variable to -1, a label used nowhere else.
+ */
+static bool may_be_end_marker(const Reader *r)
+{
+    for (int i = 0; i < r->wide_count; i++)
+        if (!is_marker(r->table->field[r->wide_column[i]].text))
+            return false;
+    for (int v = 0; v < r->model->count; v++) {
+        const InternTable *states = &r->model->vars[v].states;
+        if (!r->tracks[v].rows || intern_find(states, "-1") >= 0 ||
+            intern_find(states, "-1.0") >= 0)
+            return false;
+    }
+    return r->wide_count && r->model->count;
+}
+
+static void take_wide_row(Reader *r)
+{
+    if (r->marker_held) { /* it was not the last row, so it had states */
+        r->marker_held = false;
+        SWAP(r->time, r->marker_time);
+        take_wide_cells(r, &(Field){r->marker.data, r->marker.length});
+        SWAP(r->time, r->marker_time);
+    }
+    r->marker_held = may_be_end_marker(r);
+    r->marker_time = r->time;
+    if (r->marker_held)
+        remember(&r->marker, r->table->field[*r->wide_column]);
+    else
+        take_wide_cells(r, NULL);
 }
 
 static void take_row(Reader *r)
@@ -278,22 +344,59 @@ static void take_row(Reader *r)
     Table *table = r->table;
     Field id = r->id_column < 0 ? (Field){"0", 1} : table->field[r->id_column];
     double time = table_time(table);
-    if (!r->open || differs(&r->id, id))
+    if (r->roles)
+        roles_take_row(r->roles, time);
+    if (!r->open || differs(&r->id_cell, id))
         open_trajectory(r, id, time);
     r->last_place.line = table->rows->place.line;
     if (time < r->time)
         fail_at(r->last_place,
                 "time goes back, from %.15g to %.15g: sort each trajectory by time, and give each "
-                "its own IdSample",
+                "its own IdSample, as ctbn-tidy does",
                 r->time, time);
     r->time = time;
     if (r->weight_column >= 0 && differs(&r->weight_text, table->field[r->weight_column]) &&
         rows_number(table->rows, table->field[r->weight_column].text, "logweight") != r->logweight)
         fail_at(r->last_place, "the logweight changes within trajectory '%.80s'", r->id.data);
-    if (r->var_column < 0)
+    if (r->var_column < 0) {
         take_wide_row(r);
-    else
-        take(r, find_pair(r, table->field[r->var_column], table->field[r->state_column]));
+        return;
+    }
+    Pair pair = find_pair(r, table->field[r->var_column], table->field[r->state_column]);
+    if (!r->sampled.ruled_out)
+        sampled_take_row(&r->sampled, pair.var, pair.state, time,
+                         table->field[table->time_column].length);
+    take(r, pair);
+}
+
+static bool is_declared(const Reader *r, int column)
+{
+    return r->declared && intern_find(&r->model->names, r->table->header[column]) >= 0;
+}
+
+/* Every column of a wide table that has no other role is a variable. */
+static void watch_columns(Reader *r)
+{
+    const Table *table = r->table;
+    bool wide = r->var_column < 0;
+    Role *roles = NEW(Role, (size_t)table->width);
+    r->wide_count = 0;
+    for (int c = 0; c < table->width; c++) {
+        bool known = c == table->time_column || c == r->id_column || c == r->weight_column ||
+                     c == r->var_column || c == r->state_column;
+        if (known || (table_is_aside(table, c) && !is_declared(r, c)))
+            continue;
+        if (wide)
+            PUSH(r->wide_column, r->wide_count, c);
+        if (!wide)
+            roles[c] = ROLE_IGNORED;
+        else if (!is_declared(r, c))
+            roles[c] = ROLE_VARIABLE;
+    }
+    r->roles = roles_watch(table, roles,
+                           (RoleSearch){r->id_column, r->var_column, .seek_id = r->id_column < 0,
+                                        .seek_end = r->entered, .id_advice = ROLES_ID_ADVICE});
+    free(roles);
 }
 
 static void find_columns(Reader *r)
@@ -305,8 +408,12 @@ static void find_columns(Reader *r)
     r->id_column = table_column(table, "IdSample");
     r->weight_column = table_column(table, "logweight");
     r->var_column = table_column(table, "var");
-    if (r->var_column >= 0)
-        r->state_column = table_require(table, "state");
+    r->state_column = r->var_column < 0 ? -1 : table_require(table, "state");
+    if (r->var_column < 0 && r->id_column >= 0 && is_declared(r, r->id_column))
+        r->id_column = -1;
+    r->sampled.ruled_out = !r->entered || r->var_column < 0;
+    r->sampled.signs = 0;
+    watch_columns(r);
 }
 
 bool trajectory_read(Reader *r, Table *table)
@@ -327,7 +434,12 @@ bool trajectory_read(Reader *r, Table *table)
     while ((more = table_next(table)) && !table->fresh);
     if (!r->model->count)
         fail_at(header, "the table has no column of states");
+    roles_finish(r->roles);
     close_trajectory(r);
+    if (sampled_is_certain(&r->sampled))
+        fail_at(header,
+                "this is a trajectory file from ctbn-sample, whose rows name the state that "
+                "is left: leave out --entered");
     return more;
 }
 

@@ -4,7 +4,7 @@
 function csv_split(line, field,    n, rest) {
     sub(/\r$/, "", line)
     if (line !~ /"/)
-        return split(line, field, ",")
+        return csv_unguard(field, split(line, field, ","))
     split("", field)
     for (rest = line ","; rest != ""; rest = substr(rest, RLENGTH + 1)) {
         if (match(rest, /^"([^"]|"")*",/)) {
@@ -15,6 +15,14 @@ function csv_split(line, field,    n, rest) {
             field[++n] = substr(rest, 1, RLENGTH - 1)
         }
     }
+    return csv_unguard(field, n)
+}
+
+# Removes the apostrophe that keeps a spreadsheet from running a name. Returns n.
+function csv_unguard(field, n,    i) {
+    for (i = 1; i <= n; i++)
+        if (field[i] ~ /^'+[-=+@]./)
+            field[i] = substr(field[i], 2)
     return n
 }
 

@@ -7,7 +7,7 @@ function unquoted(text) {
         text = substr(text, 2, length(text) - 2)
         gsub(/""/, "\"", text)
     }
-    return text
+    return text ~ /^'+[-=+@]./ ? substr(text, 2) : text
 }
 
 # Takes the next field off the front of `rest`, as written.
@@ -53,7 +53,7 @@ END {
         exit 1
     printf "%s", keys == 2 ? "IdSample,time" : "time"
     for (c = 1; c <= columns; c++) {
-        name = name_of[c]
+        name = (name_of[c] ~ /^'*[-=+@]/ ? "'" : "") name_of[c] # so that no spreadsheet runs it
         printf ",%s", gsub(/"/, "\"\"", name) || name ~ /,/ ? "\"" name "\"" : name
     }
     print ""

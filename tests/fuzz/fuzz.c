@@ -11,7 +11,7 @@
 #include "csv/stream.h"
 #include "density/points.h"
 #include "input/market.h"
-#include "input/square.h"
+#include "input/source.h"
 #include "interval/evaluate.h"
 #include "matrix/memory.h"
 #include "model/evidence.h"
@@ -136,10 +136,12 @@ static void parse(const char *parser, const char *text, size_t size)
     } else if (!strcmp(parser, "evidence")) {
         evidence_read(input,
                       model_parse(input_from_text("", weather, strlen(weather)), (List){0}, false));
+    } else if (!strcmp(parser, "matrix")) {
+        source_read(input, (List){0});
     } else if (size % 3 == 0) {
-        square_read(input);
+        points_read_pairs(input);
     } else {
-        (size % 3 == 1 ? points_read_list : points_read_pairs)(input);
+        points_read_list(input, size % 3 == 1 ? "x" : NULL);
     }
 }
 

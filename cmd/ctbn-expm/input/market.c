@@ -11,6 +11,7 @@
 typedef struct {
     Input *input;
     bool array, symmetric;
+    bool pattern;   /* every entry is 1, and is not written */
     bool described; /* by ctbn-amalgamate */
     int triangles;  /* a bit for each that has been seen */
     double entries;
@@ -42,13 +43,15 @@ static void read_banner(Reader *r)
     if (!word[4] || !is_one_of(word[0], "%%MatrixMarket", "%MatrixMarket") ||
         strcasecmp(word[1], "matrix") != 0 || !is_one_of(word[2], "coordinate", "array"))
         fail_at(r->input->place, "expected %%%%MatrixMarket matrix coordinate real general");
-    if (!is_one_of(word[3], "real", "double") && !is_one_of(word[3], "integer", "unsigned-integer"))
-        fail_at(r->input->place, "a %.20s matrix has no rates: it must be real or integer",
+    r->array = !strcasecmp(word[2], "array");
+    r->pattern = !r->array && !strcasecmp(word[3], "pattern");
+    if (!r->pattern && !is_one_of(word[3], "real", "double") &&
+        !is_one_of(word[3], "integer", "unsigned-integer"))
+        fail_at(r->input->place, "a %.20s matrix has no rates: it must be real, integer or pattern",
                 word[3]);
     if (!is_one_of(word[4], "general", "symmetric"))
         fail_at(r->input->place, "a %.20s matrix is no generator: it must be general or symmetric",
                 word[4]);
-    r->array = !strcasecmp(word[2], "array");
     r->symmetric = !strcasecmp(word[4], "symmetric");
 }
 
@@ -103,7 +106,7 @@ static inline const char *scan_index(const char *p, size_t *index)
     size_t value = 0;
     for (; (unsigned)(*p - '0') < 10; p++)
         value = 10 * value + (size_t)(*p - '0');
-    *index = p - first < 19 && (*p == ' ' || *p == '\t') ? value - 1 : SIZE_MAX;
+    *index = p - first < 19 && (unsigned char)*p <= ' ' ? value - 1 : SIZE_MAX;
     return skip_blanks(p);
 }
 
@@ -121,8 +124,9 @@ static inline const char *read_entry(Reader *r, const char *line)
 {
     size_t row = r->row, column = r->column, n = r->matrix.n;
     const char *p = r->array ? line : scan_index(scan_index(line, &row), &column);
-    double value;
-    if (!(p = number_scan_padded(p, &value)) || row >= n || column >= n)
+    double value = 1;
+    p = r->pattern ? p : number_scan_padded(p, &value);
+    if (!p || row >= n || column >= n)
         refuse_entry(r, line);
     p = skip_blanks(p);
     if (*p && *p != '\n' && *p != '\r')

@@ -4,9 +4,12 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
+#include "input/digits.h"
 #include "matrix/memory.h"
 
-#define BALANCE 1e-5
+#define BALANCE 1e-5         /* relative; it passes whatever the digits */
+#define STOCHASTIC 1e-2      /* how near 1 the rows of probabilities sum */
+enum { ROUNDED_ZEROS = 16 }; /* in a row, which may each have been a small rate */
 
 static void make_room(MatrixEntries *g, size_t room)
 {
@@ -39,34 +42,99 @@ void entries_add_slowly(MatrixEntries *g, long line, size_t row, size_t column, 
     }
 }
 
-/* The first row whose diagonal and sum of rates do not add up to `total`, or n. */
-static size_t first_unbalanced(const MatrixEntries *g, const double *sums, double total)
-{
-    size_t i = 0;
-    while (i < g->n && (!g->diagonal_line[i] || fabs(g->diagonal[i] + sums[i] - total) <=
-                                                    (total > 0 ? 1e-2 : BALANCE * sums[i])))
-        i++;
-    return i;
-}
+/* The rates summed by row or by column, with how far each sum may be off. */
+typedef struct {
+    const uint32_t *index;
+    double *sum, *slack;
+} Sums;
 
-static double *sums_by(const MatrixEntries *g, const uint32_t *index)
+static Sums sums_by(const MatrixEntries *g, const uint32_t *index)
 {
-    double *sums = NEW(double, g->n);
+    Sums s = {index, NEW(double, g->n), NEW(double, g->n)};
     for (size_t k = 0; k < g->count; k++)
-        sums[index[k]] += g->rate[k];
-    return sums;
+        s.sum[index[k]] += g->rate[k];
+    for (size_t i = 0; i < g->n; i++)
+        s.slack[i] = BALANCE * s.sum[i];
+    return s;
 }
 
-static const char *diagnose(const MatrixEntries *g, const double *rows, size_t bad)
+static void free_sums(Sums *s)
 {
-    const double *columns = sums_by(g, g->column);
-    if (first_unbalanced(g, columns, 0) == g->n)
-        return "the columns balance, so transpose the matrix (a row is a from-state)";
-    bool sum_to_one =
-        first_unbalanced(g, rows, 1) == g->n || first_unbalanced(g, columns, 1) == g->n;
-    if (g->diagonal[bad] >= 0 && sum_to_one)
-        return "this is a matrix of probabilities; give rates, whose rows sum to 0";
-    return "each row of a generator sums to 0";
+    free(s->sum);
+    free(s->slack);
+}
+
+static void allow_rounding(const MatrixEntries *g, Digits digits, Sums *s)
+{
+    double zero = digits_rounding(digits, 0), zeros = (double)MIN(g->n - 1, ROUNDED_ZEROS);
+    for (size_t i = 0; i < g->n; i++)
+        s->slack[i] = digits_rounding(digits, g->diagonal[i]) + zeros * zero;
+    for (size_t k = 0; k < g->count; k++)
+        s->slack[s->index[k]] += digits_rounding(digits, g->rate[k]) - zero;
+    for (size_t i = 0; i < g->n; i++)
+        s->slack[i] = fmax(s->slack[i], BALANCE * s->sum[i]);
+}
+
+/* The first whose diagonal and rates do not add up to 0, or n. */
+static size_t first_unbalanced(const MatrixEntries *g, const Sums *s)
+{
+    for (size_t i = 0; i < g->n; i++)
+        if (g->diagonal_line[i] && !(fabs(g->diagonal[i] + s->sum[i]) <= s->slack[i]))
+            return i;
+    return g->n;
+}
+
+static double imbalance(const MatrixEntries *g, const Sums *s, double total)
+{
+    double worst = 0;
+    for (size_t i = 0; i < g->n; i++)
+        if (g->diagonal_line[i])
+            worst = fmax(worst, fabs(g->diagonal[i] + s->sum[i] - total));
+    return worst;
+}
+
+/* For rows that do not balance exactly, of which `bad` is the first. */
+static void check_rounding(const MatrixEntries *g, Sums *rows, size_t bad)
+{
+    Sums columns = sums_by(g, g->column);
+    bool columns_exact = first_unbalanced(g, &columns) == g->n;
+    Digits digits = {0};
+    digits_take(&digits, g->rate, g->count);
+    digits_take(&digits, g->diagonal, g->n);
+    allow_rounding(g, digits, rows);
+    allow_rounding(g, digits, &columns);
+    size_t beyond = first_unbalanced(g, rows);
+    /* Rows one unit off may be rounding, even where the columns happen to be exact. */
+    bool far_off = imbalance(g, rows, 0) > 3 * digits_rounding(digits, 0) || digits.significant < 3;
+    if (beyond == g->n && !(columns_exact && far_off)) {
+        free_sums(&columns);
+        return;
+    }
+    bad = beyond < g->n ? beyond : bad;
+    const char *cause = "each row of a generator sums to 0, to the digits given";
+    if (first_unbalanced(g, &columns) == g->n)
+        cause = "the columns balance, so transpose the matrix (a row is a from-state)";
+    else if (g->diagonal[bad] >= 0 &&
+             fmin(imbalance(g, rows, 1), imbalance(g, &columns, 1)) <= STOCHASTIC)
+        cause = "this is a matrix of probabilities; give rates, whose rows sum to 0";
+    fail_at((Place){g->file, g->diagonal_line[bad]},
+            "row %zu has diagonal %g but its rates sum to %g: %s", bad + 1, g->diagonal[bad],
+            rows->sum[bad], cause);
+}
+
+/* A diagonal that is all 0 only holds the place. */
+static void check_diagonal(const MatrixEntries *g)
+{
+    bool given = false;
+    for (size_t i = 0; i < g->n; i++)
+        given |= g->diagonal[i] != 0;
+    if (!given)
+        return;
+    Sums rows = sums_by(g, g->row);
+    size_t bad = first_unbalanced(g, &rows);
+    if (bad < g->n)
+        check_rounding(g, &rows, bad);
+    free_sums(&rows);
 }
 
 static Model *plain_model(size_t n, InternTable names)
@@ -83,14 +151,7 @@ static Model *plain_model(size_t n, InternTable names)
 
 Source entries_finish(MatrixEntries *g, Model *model, InternTable names)
 {
-    double *rows = sums_by(g, g->row);
-    size_t bad = first_unbalanced(g, rows, 0);
-    if (bad < g->n) {
-        fail_at((Place){g->file, g->diagonal_line[bad]},
-                "row %zu has diagonal %g but its rates sum to %g: %s", bad + 1, g->diagonal[bad],
-                rows[bad], diagnose(g, rows, bad));
-    }
-    free(rows);
+    check_diagonal(g);
     free(g->diagonal);
     free(g->diagonal_line);
     return (Source){model ? model : plain_model(g->n, names),

@@ -1,7 +1,9 @@
 #include "input/source.h"
 
 #include "csv/stream.h"
+#include "input/edges.h"
 #include "input/market.h"
+#include "input/printed.h"
 #include "input/square.h"
 #include "model/parse.h"
 
@@ -14,5 +16,8 @@ Source source_read(Input *input, List defines)
         stream_refuse((Place){input->place.file, 1}, stream, "a model or a matrix");
     if (defines.count)
         fail_usage("-D sets the parameters of a model, but %s is a matrix", input->place.file);
-    return stream == STREAM_MARKET ? market_read(input) : square_read(input);
+    if (stream == STREAM_MARKET)
+        return market_read(input);
+    Source source;
+    return edges_read(input, &source) ? source : square_read(printed_unwrap(input));
 }

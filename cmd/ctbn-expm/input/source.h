@@ -1,4 +1,4 @@
-/* The input: a model, a Matrix Market file or a square table. */
+/* The input: a model, a Matrix Market file, a list of moves or a square table. */
 #ifndef INPUT_SOURCE_H
 #define INPUT_SOURCE_H
 

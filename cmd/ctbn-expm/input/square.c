@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/name.h"
 #include "base/pattern.h"
 #include "csv/numbers.h"
 #include "model/joint.h"
@@ -21,7 +22,13 @@ typedef struct {
 
 static bool is_blank(const char *text)
 {
-    return !*text || !strcmp(text, ".");
+    static const char *const marks[] = {".", "*", "-", "−", "–", "—"};
+    if ((unsigned)(*text - '0') < 10)
+        return false;
+    for (size_t i = 0; i < LENGTH(marks); i++)
+        if (!strcmp(text, marks[i]))
+            return true;
+    return dialect_is_missing(text);
 }
 
 static void make_first_row_the_header(Square *s)
@@ -110,7 +117,7 @@ static const char *state_name(const Square *s, char **columns, char **labels, si
 {
     /* R and pandas number the rows where only the columns have names; and R's V1, V2, ... name
      * nothing. */
-    if (!labels || (columns && s->numbered)) {
+    if (!labels || (columns && s->numbered && *columns[i])) {
         bool default_of_r = *columns[i] == 'V' && strtoul(columns[i] + 1, NULL, 10) == i + 1;
         return columns[i] + default_of_r;
     }
@@ -125,11 +132,12 @@ static const char *state_name(const Square *s, char **columns, char **labels, si
 static InternTable name_states(const Square *s, char **columns, char **labels)
 {
     InternTable names = {0};
+    Text room = {0};
     if (!columns && !labels)
         return names;
     for (size_t i = 0; i < s->rows; i++) {
         Place place = {s->file, s->line[i]};
-        const char *name = state_name(s, columns, labels, i);
+        const char *name = name_from_cell(&room, state_name(s, columns, labels, i));
         pattern_require_utf8(place, name, strlen(name));
         if (!*name || intern_add(&names, name) != (int)i)
             fail_at(place, "the state name '%.80s' is empty or stands twice", name);
@@ -166,7 +174,8 @@ static MatrixEntries take_entries(const Square *s, bool row_names)
             if (!isnan(value))
                 entries_add(&entries, s->line[i], i, j, value);
             else if (i != j)
-                fail_at((Place){s->file, s->line[i]}, "the rate in column %zu is missing", j + 1);
+                fail_at((Place){s->file, s->line[i]},
+                        "the rate in column %zu is missing, or not a finite number", j + 1);
         }
     return entries;
 }
@@ -174,7 +183,7 @@ static MatrixEntries take_entries(const Square *s, bool row_names)
 Source square_read(Input *input)
 {
     Square s = {input->place.file};
-    s.table = numbers_open(input);
+    s.table = numbers_open(input, NULL);
     while (numbers_next(&s.table))
         take_row(&s);
     ASSERT(s.rows > 0);

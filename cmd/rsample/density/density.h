@@ -21,6 +21,6 @@ typedef struct Density {
 /* formula.c */
 Density *formula_new(const char *text, bool is_log, List defines);
 /* kde.c. Where both widths are 0, Scott's rule gives the factor. */
-Density *kde_new(const char *path, double factor, double bandwidth);
+Density *kde_new(const char *path, const char *column, double factor, double bandwidth);
 
 #endif

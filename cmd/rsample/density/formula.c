@@ -2,6 +2,7 @@
 #include <float.h>
 
 #include "base/alloc.h"
+#include "base/name.h"
 #include "density/density.h"
 #include "interval/evaluate.h"
 
@@ -63,6 +64,8 @@ Density *formula_new(const char *text, bool is_log, List defines)
     if (intern_find(&params.names, "x") >= 0)
         fail_usage("-D cannot set x, which is the variable");
     Formula *f = NEW(Formula, 1);
-    *f = (Formula){{at, over}, expr_parse(COMMAND_LINE, text, &params, true), is_log};
+    *f = (Formula){{at, over},
+                   expr_parse(COMMAND_LINE, name_normalise(&(Text){0}, text), &params, true),
+                   is_log};
     return &f->density;
 }

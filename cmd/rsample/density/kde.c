@@ -137,9 +137,9 @@ static double standard_deviation(const double *x, size_t n)
     return n > 1 ? (double)sqrtl(squares / (n - 1)) : 0;
 }
 
-Density *kde_new(const char *path, double factor, double bandwidth)
+Density *kde_new(const char *path, const char *column, double factor, double bandwidth)
 {
-    Points data = points_read_list(input_open(path));
+    Points data = points_read_list(input_open(path), column);
     Kde *k = NEW(Kde, 1);
     *k = (Kde){{at, over},
                data.count,

@@ -4,125 +4,92 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "csv/numbers.h"
+#include "density/sheet.h"
 
-typedef struct {
-    Points points;
-    NumberTable table;
-    bool pairs;
-    int width, widest; /* of the first row, and of any */
-    bool named;        /* the header shows that the first column has row names */
-    bool numbered;     /* the first column has counted up from 0 or 1 so far */
-    bool ragged;
-    bool whole_first; /* there are two columns, and the first has only whole numbers */
-} Reader;
+/* Of the variance between columns to that within them. One sample, wrapped into rows, passes these
+ * about once in a thousand times: the first with three or four rows, the second with more. */
+#define DISTINCT_SHORT_COLUMNS 30.0
+#define DISTINCT_COLUMNS 10.0
+enum { LONG_PAIRS = 5 }; /* rows: nobody wraps so many numbers at two to a line */
 
-static void take_row(Reader *r)
+static bool first_column_counts(const Sheet *s)
 {
-    Rows *rows = r->table.rows;
-    Points *points = &r->points;
-    List header = r->table.header;
-    if (!points->rows) {
-        bool empty_corner = header.count > 1 && !*header.item[0];
-        bool no_corner = header.count && header.count + 1 == rows->count;
-        r->named = empty_corner || (no_corner && r->table.dialect.starts_quoted);
-        r->width = rows->count;
-    }
-    if (r->pairs && rows->count != r->width)
-        fail_at(rows->place, "%d fields where the rows above have %d", rows->count, r->width);
-    if (points->count + (size_t)rows->count > NUMBERS_MAX)
-        fail_at(rows->place, "the table is past the limit of 2^28 numbers");
-    size_t first = points->count;
-    for (int i = 0; i < rows->count; i++) {
-        const char *text = rows->field[i].text;
-        bool gap = i && !*text && !r->pairs && !r->named;
-        if (!gap)
-            PUSH(points->values, points->count,
-                 i == 0 && r->named ? NAN : rows_number(rows, text, "value"));
-    }
-    double lead = points->values[first], origin = points->values[0];
-    r->ragged |= points->count - first != (size_t)r->width;
-    r->widest = MAX(r->widest, rows->count);
-    r->whole_first &= lead == floor(lead) && rows->count == 2;
-    r->numbered &= lead - (double)points->rows == origin && (origin == 0 || origin == 1);
-    PUSH(points->line, points->rows, rows->place.line);
-}
-
-static void drop_row_names(Reader *r)
-{
-    Points *points = &r->points;
-    size_t width = (size_t)r->width, kept = width - 1;
-    if (r->ragged || !kept)
-        fail_at((Place){points->file, points->line[0]},
-                "rows with names need a number in each column");
-    for (size_t i = 0; i < points->rows; i++)
-        memmove(points->values + i * kept, points->values + i * width + 1, kept * sizeof(double));
-    points->count = points->rows * kept;
-    r->widest = r->width = (int)kept;
-    r->table.dialect.ambiguous_comma = 0;
-    if (r->table.header.count > r->width) {
-        r->table.header.item += r->table.header.count - r->width;
-        r->table.header.count = r->width;
-    }
-}
-
-static Reader read_points(Input *input, bool pairs)
-{
-    Reader r = {
-        .points.file = input->place.file, .pairs = pairs, .numbered = true, .whole_first = true};
-    r.table = numbers_open(input);
-    while (numbers_next(&r.table))
-        take_row(&r);
-    rows_close(r.table.rows);
-    ASSERT(r.points.rows > 0);
-    int wanted = pairs ? 2 : 1;
-    bool one_extra = !r.ragged && r.width == wanted + 1 && r.table.header.count == wanted;
-    bool counts_rows =
-        r.numbered && r.points.rows > 1 && (pairs || !r.table.dialect.ambiguous_comma);
-    if (r.named || (one_extra && counts_rows))
-        drop_row_names(&r);
-    return r;
-}
-
-static bool second_column_is_whole(const Points *points)
-{
-    for (size_t i = 1; i < points->count; i += 2)
-        if (points->values[i] != floor(points->values[i]))
+    for (size_t i = 1; i < s->rows; i++)
+        if (s->values[s->first[i]] != s->values[0] + (double)i)
             return false;
     return true;
 }
 
-/* Refuses numbers that might be a table's columns, of which only one is the data. */
-Points points_read_list(Input *input)
+/* Fisher's F, for rows of one width. */
+static double variance_ratio(const Sheet *s)
 {
-    Reader r = read_points(input, false);
-    Place place = {r.points.file, r.points.line[0]};
-    int names = r.table.header.count;
-    long comma = r.table.dialect.ambiguous_comma;
-    bool several_rows = r.points.rows > 1;
-    if (names > 1 && names == r.widest && (several_rows || r.table.dialect.separator != ' '))
-        fail_at(place, "the header names %d columns: keep only the one with the data%s", names,
-                comma ? ", with decimal points" : "");
-    if (comma)
-        fail_at((Place){place.file, comma},
+    double sum = 0, squares = 0, within = 0, rows = (double)s->rows, width = (double)s->width;
+    for (size_t c = 0; c < s->width; c++) {
+        double mean = 0, scatter = 0, count = 0;
+        for (size_t i = 0; i < s->rows; i++) {
+            double x = s->values[i * s->width + c], step = x - mean;
+            if (isnan(x))
+                continue;
+            mean += step / ++count;
+            scatter += step * (x - mean);
+        }
+        double step = mean - sum / MAX((double)c, 1);
+        squares += step * step * (double)c / ((double)c + 1);
+        sum += mean;
+        within += scatter;
+    }
+    return rows * squares / (width - 1) / (within / (width * (rows - 1)));
+}
+
+/* Without a header, numbers in even rows may be one set or several columns. */
+static bool is_several_columns(const Sheet *s)
+{
+    if (s->width < 2 || s->ragged || s->rows < 3)
+        return false;
+    if ((s->width == 2 && s->rows >= LONG_PAIRS) || first_column_counts(s))
+        return true;
+    return variance_ratio(s) > (s->rows < LONG_PAIRS ? DISTINCT_SHORT_COLUMNS : DISTINCT_COLUMNS);
+}
+
+Points points_read_list(Input *input, const char *column)
+{
+    Sheet s = sheet_read(input, column, false);
+    Place place = {s.file, s.line[0]};
+    if (s.ambiguous_comma && !column)
+        fail_at((Place){s.file, s.ambiguous_comma},
                 "the comma may be part of a number (1,5) or stand between two: use decimal points, "
                 "with spaces or line ends between numbers");
-    if (names == 1 && r.widest == 2 && r.whole_first && several_rows &&
-        !second_column_is_whole(&r.points))
+    if (is_several_columns(&s))
         fail_at(place,
-                "the whole numbers in the first column may be row names: remove them, or the "
-                "header");
-    return r.points;
+                "the numbers stand in %zu columns: choose one with --column NUMBER, or if they are "
+                "one set, put one on each line",
+                s.width);
+    Points points = {s.file, 0, s.values, s.line};
+    for (size_t i = 0; i < s.first[s.rows]; i++)
+        if (!isnan(s.values[i]))
+            points.values[points.count++] = s.values[i];
+    if (!points.count)
+        fail_at(place, "every value is missing");
+    free(s.first);
+    return points;
 }
 
 Points points_read_pairs(Input *input)
 {
-    Reader r = read_points(input, true);
-    if (r.width != 2)
-        fail_at((Place){r.points.file, r.points.line[0]}, "expected two numbers to a line, not %d",
-                r.width);
-    if (r.table.header.count == 2 && !strcasecmp(r.table.header.item[1], "x"))
-        for (size_t i = 0; i < r.points.rows; i++)
-            SWAP(r.points.values[2 * i], r.points.values[2 * i + 1]);
-    return r.points;
+    Sheet s = sheet_read(input, NULL, true);
+    Points points = {s.file, 0, s.values, s.line};
+    bool x_last = s.names.count == 2 && !strcasecmp(s.names.item[1], "x");
+    for (size_t i = 0; i < s.rows; i++) {
+        size_t width = s.first[i + 1] - s.first[i];
+        if (width > 2 || (width < 2 && s.names.count != 2))
+            fail_at((Place){s.file, s.line[i]}, "expected two numbers to a line, not %zu", width);
+        if (width < 2 || isnan(s.values[s.first[i]] + s.values[s.first[i] + 1]))
+            continue;
+        double x = s.values[s.first[i] + x_last], height = s.values[s.first[i] + !x_last];
+        points.values[2 * points.count] = x;
+        points.values[2 * points.count + 1] = height;
+        points.line[points.count++] = s.line[i];
+    }
+    free(s.first);
+    return points;
 }

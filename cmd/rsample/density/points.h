@@ -1,4 +1,4 @@
-/* The numbers of a data file, with or without a title, a header and row names. */
+/* The points of a data file. Missing values are skipped. */
 #ifndef DENSITY_POINTS_H
 #define DENSITY_POINTS_H
 
@@ -6,13 +6,13 @@
 
 typedef struct {
     const char *file;
-    size_t count, rows;
-    double *values; /* row after row */
-    long *line;     /* of each row */
+    size_t count;
+    double *values; /* one for each point, or two */
+    long *line;     /* of each pair; of a list, of its first row */
 } Points;
 
-/* One set of numbers, any count of them to a line. */
-Points points_read_list(Input *input);
+/* One set of numbers: a column if one is named, or else any count of them to a line. */
+Points points_read_list(Input *input, const char *column);
 /* Two columns, x and a height. */
 Points points_read_pairs(Input *input);
 

@@ -50,9 +50,9 @@ Polyline *polyline_new(Knot *knots, size_t count)
 Polyline *polyline_read(const char *path)
 {
     Points points = points_read_pairs(input_open(path));
-    Knot *knots = NEW(Knot, points.rows);
+    Knot *knots = NEW(Knot, points.count);
     bool has_area = false;
-    for (size_t i = 0; i < points.rows; i++) {
+    for (size_t i = 0; i < points.count; i++) {
         Place place = {points.file, points.line[i]};
         knots[i] = (Knot){points.values[2 * i], points.values[2 * i + 1]};
         if (knots[i].height < 0)
@@ -66,5 +66,5 @@ Polyline *polyline_read(const char *path)
         fail_at((Place){points.file, points.line[0]}, "there is no area under these points");
     free(points.values);
     free(points.line);
-    return polyline_new(knots, points.rows);
+    return polyline_new(knots, points.count);
 }

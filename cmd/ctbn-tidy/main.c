@@ -1,0 +1,50 @@
+/* ctbn-tidy: turns a table with a column for each variable into trajectories or evidence. */
+#include <string.h>
+
+#include "base/report.h"
+#include "dates.h"
+#include "write.h"
+
+int main(int argc, char **argv)
+{
+    Request request = {0};
+    const char *as = NULL, *unit = NULL;
+    List exact = {0};
+    const Option options[] = {
+        {0, "as", "log|panel", "a row is a change, or a look at the subject", option_text, &as},
+        {0, "id", "COLUMN", "the subject (default: IdSample, id, subject or case)", option_text,
+         &request.id},
+        {0, "time", "COLUMN", "the time (default: time, t, timestamp or date)", option_text,
+         &request.time},
+        {0, "var", "[NAME=]COLUMN", "a variable (repeatable; default: all other columns)",
+         option_list, &request.vars},
+        {0, "keep", "COLUMN", "pass this column through (repeatable)", option_list, &request.keep},
+        {0, "exact", "CONDITION", "in a panel, these states were entered at the row's time",
+         option_list, &exact},
+        {0, "unit", "UNIT", "for dates: second, minute, hour, day, week or year", option_text,
+         &unit},
+        {0},
+    };
+    const Tool tool = {
+        "ctbn-tidy",
+        "--as log|panel [options] [FILE]",
+        "Turn a table with a column for each variable into trajectories or evidence.",
+        "ctbn-tidy --as panel --id patient --time years --var grade=state visits.csv",
+        1,
+        options};
+    const char *path = options_parse(&tool, argc, argv).item[0];
+    request.panel = as && !strcmp(as, "panel");
+    if (!as || (!request.panel && strcmp(as, "log") != 0))
+        fail_usage("give --as log if each row is a change, at the time it happened; or --as panel "
+                   "if each is a look at the subject, with unseen changes between looks");
+    if (exact.count && !request.panel)
+        fail_usage("--exact goes with --as panel: in a log, every change is exact");
+    request.unit = unit ? dates_unit(unit) : 0;
+
+    Records *records = records_read(path, &request);
+    if (request.panel)
+        write_evidence(records, exact);
+    else
+        write_trajectories(records);
+    return 0;
+}
