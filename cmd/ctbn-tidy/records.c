@@ -70,7 +70,7 @@ static int subject_of(Reader *r)
     if (r->layout.id < 0)
         return intern_add(ids, "0");
     Field cell = table->field[r->layout.id];
-    if (r->records->count) { /* most tables keep a subject's rows together */
+    if (r->unsorted) { /* most tables keep a subject's rows together */
         int last = r->unsorted[r->records->count - 1].subject;
         if (last == ids->count - 1 && !strcmp(ids->key[last], cell.text))
             return last;
@@ -221,6 +221,7 @@ static Records *new_records(const Layout *layout, const Request *request)
 static void join_header(const Table *table, Text *out)
 {
     out->length = 0;
+    text_add(out, "");
     for (int c = 0; c < table->width; c++)
         text_append(out, table->header[c], strlen(table->header[c]) + 1);
 }
@@ -236,6 +237,7 @@ Records *records_read(const char *path, const Request *request)
     do {
         if (table->fresh) {
             join_header(table, &repeated);
+            ASSERT(repeated.data && header.data);
             if (repeated.length != header.length ||
                 memcmp(repeated.data, header.data, header.length) != 0)
                 fail_at(table->header_place,

@@ -58,6 +58,7 @@ Match dialect_match(const char *field, const char *column)
                                               {"IdSample", "id"},
                                               {"IdSample", "subject"},
                                               {"IdSample", "case"}};
+    ASSERT(column);
     Text room = {0};
     field = name_from_cell(&room, field + input_mark_length(field));
     Match match = !strcmp(field, column)     ? MATCH_EXACT

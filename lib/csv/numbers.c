@@ -37,7 +37,7 @@ bool rows_try_number(Rows *rows, const char *text, double *x)
             note_decimal_mark(rows, text, '.');
         return true;
     }
-    char copy[128];
+    char copy[128] = "";
     if (!respell(copy, sizeof copy, text) || !number_parse(copy, x))
         return false;
     const char *comma = strchr(text, ','), *digits = text + strcspn(text, "0123456789,");

@@ -101,7 +101,7 @@ static void check_shape(Square *s, bool row_names)
                 s->table.rows->place.line = s->line[i];
                 rows_number(s->table.rows, s->first_column.item[i], "value");
             }
-    if (s->rows == size + 1 && (row_names || counts_up(s->values, s->width))) {
+    if (size && s->rows == size + 1 && (row_names || counts_up(s->values, s->width))) {
         make_first_row_the_header(s);
         s->rows--;
         s->line++;
@@ -109,7 +109,7 @@ static void check_shape(Square *s, bool row_names)
         memmove(s->values, s->values + s->width, s->rows * s->width * sizeof *s->values);
     }
     if (s->rows != size || !size)
-        fail_at((Place){s->file, s->line[MAX(s->rows, 1) - 1]},
+        fail_at((Place){s->file, s->line[s->rows - 1]},
                 "the table has %zu rows of %zu numbers; a generator is square", s->rows, size);
 }
 
