@@ -12,7 +12,7 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-pr
 CONTRACT = off
 BASE_FLAGS = -std=c11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DBLAS_LIBRARY='"$(BLAS_LIBRARY)"' \
 	-Ilib -fopenmp -ftree-vectorize -fno-math-errno -fno-trapping-math -ffp-contract=$(CONTRACT) $(WARNINGS)
-LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcsv -lpcre2-8 -lutf8proc -ldl -lm $(LDLIBS)
+LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcsv -lpcre2-8 -lutf8proc -ldl -lm $(TOOL_LIBS) $(LDLIBS)
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 C_TOOLS = $(patsubst cmd/%/main.c,%,$(wildcard cmd/*/main.c))
@@ -42,6 +42,7 @@ $(BUILD)/checked: | $(filter deps,$(MAKECMDGOALS))
 	@ln -sfnr share $(BUILD)/share/ctbn
 	@touch $@
 
+$(BUILD)/bin/ctbn-expm $(BUILD)/fuzzer: TOOL_LIBS = -lamd
 $(BUILD)/cmd/ctbn-expm/%.o: CONTRACT = fast
 $(BUILD)/%.o: %.c Makefile | $(BUILD)/checked
 	@mkdir -p $(@D)

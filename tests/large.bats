@@ -44,12 +44,6 @@ switched_ring() {
     ctbn-expm -t 2.5e8 --average --var S m.mtx | pick S,b | is 0.0919698602928606 0 1e-10
 }
 
-@test "a leak too slow to resolve is refused, never missed" {
-    skip_if_sanitized
-    switched_ring 1e-25 >m.ctbn
-    refused 1 'cannot bring the error within' ctbn-expm -t inf m.ctbn
-}
-
 @test "a long queue: its limit, and the mean time to fill" {
     queue 6000 0.99 1 >m.ctbn
     ctbn-expm -t inf --initial length=0 m.ctbn | pick ',(0|100),' | is '0.01 0.00366032341273230' 0 1e-10

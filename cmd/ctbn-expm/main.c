@@ -117,6 +117,9 @@ int main(int argc, char **argv)
     memory_start(f.memory);
     memory_keep_heap();
     read_inputs(&query, &f, path);
+    if (!query.source.matrix.n && !f.loglik &&
+        isfinite(query.times.sorted[query.times.distinct - 1]))
+        memory_suggest(", or estimate with ctbn-sample");
     query_write(&query, query_answer(&query));
     return 0;
 }

@@ -3,6 +3,7 @@
 #define MATH_WIDE_H
 
 #include <math.h>
+#include <stdbool.h>
 
 /* m * 2^(512 e), for a whole e and 2^-256 <= |m| < 2^256. Zero, inf and NaN have e = 0. */
 typedef struct {
@@ -48,6 +49,12 @@ static inline Wide wide_add(Wide a, Wide b)
         return a.m == 0 ? b : a;
     Wide large = a.e > b.e ? a : b, small = a.e > b.e ? b : a;
     return large.e - small.e > 1 ? large : wide_make(large.m + small.m * 0x1p-512, large.e);
+}
+
+/* For numbers that are not negative. */
+static inline bool wide_exceeds(Wide a, Wide b)
+{
+    return a.e == b.e || a.m == 0 || b.m == 0 ? a.m > b.m : a.e > b.e;
 }
 
 /* For a finite x. Past 1e17 or so the exponent alone carries the value. */

@@ -1,6 +1,6 @@
 """Times the toolkit beside its peers in one run, and prints each ratio with its target.
 
-    bench.py [sampling] [exact] [evidence] [rsample] [learning] [corners]
+    bench.py [sampling] [exact] [long_run] [evidence] [rsample] [learning] [corners]
 
 Ours are whole commands, start-up included: the median of three runs, or one run if it is long.
 The peers' are calls inside this process, after their imports.
@@ -17,7 +17,9 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+import chains
 import numpy as np
+import scipy.io
 import scipy.sparse.linalg
 import scipy.stats.sampling
 from networks import random_network, ring
@@ -193,6 +195,40 @@ def exact():
     show("1,000 small runs, make -j4 over make -j1", parallel / serial, "x", most=1)
 
 
+def limit_of(file):
+    table = subprocess.check_output(["ctbn-expm", "-t", "inf", file], text=True)
+    return np.array([float(row.rpartition(",")[2]) for row in table.splitlines()[1:]])
+
+
+def long_run():
+    """PRISM 4.9 is not run. Its CPU seconds are from a machine where ring 20 at t=10 took 1.45."""
+    scale = cost(f"ctbn-expm -j 1 -t 10 {ring_file(20)}").cpu / 1.45
+    ours = cost(f"ctbn-expm -t inf -j 1 {ring_file(20)}").cpu
+    show("ring 20 at inf, over PRISM", 9.46 * scale / ours, "x", least=2)
+    for system, prism in (chains.polling, 1.24), (chains.kanban, 5.55), (chains.cluster, 4.43):
+        name, (rates, measured, right) = system.__name__, chains.build(system)
+        order = np.random.default_rng(1).permutation(len(measured))
+        scipy.io.mmwrite(f"{name}.mtx", rates, symmetry="general")
+        scipy.io.mmwrite(f"{name}-shuffled.mtx", rates[order][:, order], symmetry="general")
+        assert abs(limit_of(f"{name}.mtx")[measured].sum() - right) < 1e-10
+        assert abs(limit_of(f"{name}-shuffled.mtx")[measured[order]].sum() - right) < 1e-10
+        ours = cost(f"ctbn-expm -t inf {name}.mtx").cpu
+        show(f"{name} at inf, over PRISM", prism * scale / ours, "x", least=2)
+        shuffled = cost(f"ctbn-expm -t inf {name}-shuffled.mtx").cpu
+        show(
+            "  its time with the states shuffled, over that in order", shuffled / ours, "x", most=3
+        )
+
+    rates, full, _ = chains.build(chains.tandem)
+    scipy.io.mmwrite("tandem.mtx", rates, symmetry="general")
+    balance = (rates - scipy.sparse.diags_array(rates.sum(axis=1))).T.tocsc()
+    inflow = -balance[1:, [0]].toarray()
+    peer = seconds(lambda: scipy.sparse.linalg.spsolve(balance[1:, 1:], inflow))
+    ours = cost("ctbn-expm -t inf tandem.mtx").cpu
+    show("two queues of 500 in tandem, over SciPy's spsolve", peer / ours, "x", least=2)
+    show("  the chance that the first is full", limit_of("tandem.mtx")[full].sum())
+
+
 def evidence():
     def write(name, n):
         rows = (f"{i / 2},X{i % n},{'+1' if i % 3 else '-1'}\n" for i in range(1, 21))
@@ -208,6 +244,8 @@ def evidence():
         "x",
         most=4,
     )
+    averaged = cost(f"ctbn-expm --average -t 10 --evidence e18.csv {ring_file(18)}").wall
+    show("its average over the span, over that smoothing", averaged / smoothed, "x", most=5)
     job = f"-n 300000 -T 10 {ring_file(10)}"
     for what, file in ("20 instants", "e10.csv"), ("intervals and a jump", "held.csv"):
         show(
@@ -278,7 +316,9 @@ def corners():
 
 
 def main():
-    groups = {f.__name__: f for f in (sampling, exact, evidence, rsample, learning, corners)}
+    groups = {
+        f.__name__: f for f in (sampling, exact, long_run, evidence, rsample, learning, corners)
+    }
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for name in sys.argv[1:] or groups:

@@ -27,16 +27,11 @@ void message_free(Message *m)
     free(m->underflow);
 }
 
-static inline bool exceeds(Wide a, Wide b)
-{
-    return a.e == b.e || a.m == 0 || b.m == 0 ? a.m > b.m : a.e > b.e;
-}
-
 Wide message_flatten(const Wide *weight, size_t n, double *out)
 {
     Wide unit = {0};
     for (size_t i = 0; i < n; i++)
-        if (exceeds(weight[i], unit))
+        if (wide_exceeds(weight[i], unit))
             unit = weight[i];
     double inverse = unit.m > 0 ? 1 / unit.m : 0;
     for (size_t i = 0; i < n; i++)
@@ -56,7 +51,8 @@ void message_confine(Message *m, size_t n, const char *alive)
     bool matters = false;
     for (size_t i = 0; i < n; i++) {
         m->underflow[i] = !alive || alive[i] ? m->underflow[i] : (Wide){0};
-        matters |= exceeds(m->underflow[i], wide_multiply(m->weight[i], wide(MESSAGE_NEGLIGIBLE)));
+        matters |=
+            wide_exceeds(m->underflow[i], wide_multiply(m->weight[i], wide(MESSAGE_NEGLIGIBLE)));
     }
     if (!matters) { /* it is then a tiny relative error, and those never grow */
         free(m->underflow);

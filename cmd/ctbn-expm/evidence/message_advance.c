@@ -1,8 +1,8 @@
 #include "evidence/message_advance.h"
 
 #include "base/alloc.h"
+#include "evidence/decay.h"
 #include "matrix/vector.h"
-#include "solve/limit.h"
 #include "solve/series.h"
 
 #define SAFE 1e-250      /* a double above this has lost nothing that matters to underflow */
@@ -45,40 +45,29 @@ static bool nothing_lost(const Message *m, const Chain *chain, Direction directi
     return i == n;
 }
 
-/* Once a piece scales all weights alike, so do all later ones (Collatz, 1942). Returns the
- * logarithm of the factor, and in *spread how far from alike they are. */
-static double common_factor(const double *before, const double *after, size_t n, double *spread)
-{
-    double least = INFINITY, most = 0;
-    for (size_t i = 0; i < n; i++)
-        if (before[i] > 0 || after[i] > 0) {
-            least = fmin(least, after[i] / before[i]);
-            most = fmax(most, after[i] / before[i]);
-        }
-    *spread = most / least - 1;
-    return log((least + most) / 2);
-}
-
-/* Tries to cover the rest of a long time at once. */
+/* Tries to cover the rest of a long time at once, after a piece that scaled the weights so. */
 static void skip_ahead(Message *m, Advance *s, double spread, double log_factor)
 {
     const Chain *chain = &s->p->chain;
     size_t n = chain->op->n;
-    double pieces = s->left / s->piece, tolerance = s->p->tolerance;
-    bool steady = (spread + 1e-14) * pieces <= tolerance && !(chain->alive && m->underflow);
-    /* Weights that stand still may hide a slow leak, unless the chain mixes. */
-    if (!steady && spread < 1e-13 && !chain->alive && !s->probed) {
+    double tolerance = s->p->tolerance, done = s->time - s->left, decay = NAN;
+    bool may_scale = !(chain->alive && m->underflow);
+    double error = (spread + s->p->accuracy + SERIES_SPAN * CHAIN_ROUNDING) * s->left / s->piece;
+    if (may_scale && error <= tolerance) {
+        decay = -log_factor / s->piece;
+    } else if (may_scale && spread < DECAY_SETTLED && !s->probed) {
         s->probed = true;
-        steady = limit_mixes(chain, SERIES_SPAN * tolerance / 1e-13);
+        decay = decay_rate(chain, s->after, 4 * done / s->piece + 4, tolerance);
     }
-    if (!steady && chain->rate * (s->time - s->left) * CHAIN_ROUNDING > tolerance)
+    if (isnan(decay) && chain->rate * done * CHAIN_ROUNDING > tolerance)
         fail("cannot bring the error within the tolerance over a time of %g between observations, "
-             "on %zu states: try a larger --tolerance, or ctbn-sample --evidence",
-             s->time, n);
-    if (!steady)
+             "on %zu states: they mix too slowly for the fastest rate (%.3g); try a larger "
+             "--tolerance",
+             s->time, n, chain->rate / CHAIN_HEADROOM);
+    if (isnan(decay))
         return;
+    Wide factor = wide_exp(chain->alive ? -decay * s->left : 0), all_lost = {0};
     s->left = 0;
-    Wide factor = wide_exp(chain->alive ? log_factor * pieces : 0), all_lost = {0};
     for (size_t i = 0; i < n; i++) {
         m->weight[i] = wide_multiply(m->weight[i], factor);
         all_lost = m->underflow ? wide_add(all_lost, m->underflow[i]) : all_lost;
@@ -110,7 +99,7 @@ static bool advance_piece(Message *m, Advance *s)
         return false;
     s->left = unit.m > 0 || m->underflow ? s->left - piece : 0;
     bool may_skip = s->left > 2 * s->piece && !s->squaring;
-    double log_factor = may_skip ? common_factor(s->before, s->after, n, &spread) : 0;
+    double log_factor = may_skip ? decay_factor(s->before, s->after, n, &spread) : 0;
     bool whole = nothing_lost(m, chain, s->direction, s->before, s->after);
     for (size_t i = 0; i < n; i++)
         m->weight[i] = wide_multiply(wide(s->after[i]), unit);
@@ -126,6 +115,8 @@ static bool advance_piece(Message *m, Advance *s)
             m->underflow[i] = lost;
     }
     message_confine(m, n, m->underflow ? chain->alive : NULL);
+    if (may_skip && m->underflow)
+        message_flatten(m->weight, n, s->after);
     if (may_skip)
         skip_ahead(m, s, spread, log_factor);
     return true;
@@ -136,6 +127,8 @@ bool message_advance(Message *m, Propagator *p, Direction direction, double time
     const Chain *chain = &p->chain;
     bool squaring = propagator_squares(p, time);
     Advance s = {p, direction, time, time, squaring ? time : SERIES_SPAN / chain->rate, squaring};
+    double accuracy = p->accuracy;
+    p->accuracy = fmax(accuracy / ceil(time / s.piece), SERIES_EXACT);
     s.before = vector_new(chain->op);
     s.after = vector_new(chain->op);
     while (s.left > 0 && (!squaring || s.piece * MAX_SQUARING_PIECES > time)) {
@@ -146,5 +139,6 @@ bool message_advance(Message *m, Propagator *p, Direction direction, double time
     }
     vector_free(chain->op, s.before);
     vector_free(chain->op, s.after);
+    p->accuracy = accuracy;
     return s.left == 0;
 }

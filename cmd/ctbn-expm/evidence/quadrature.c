@@ -1,4 +1,4 @@
-/* Time averages given evidence, by Gauss-Legendre quadrature of the laws at instants. These are
+/* Gauss-Legendre quadrature of the laws at instants. These are
  * smooth between observations but change fast near them, so panels start at the width of the
  * fastest move on both sides and double inwards. All are then halved until the result stands still.
  */
@@ -64,6 +64,7 @@ static void integrate(Timeline *timeline, const Subject *subject, const Job *job
     Job instants = {
         job->chain,  job->start, job->projection,    nodes.time,
         nodes.count, AT_INSTANT, job->tolerance / 4, NEW(double, (nodes.count + 1) * size)};
+    instants.relative = job->relative / 2;
     smooth_instants(timeline, subject, &instants, false);
     double *area = instants.out + nodes.count * size;
     for (size_t i = 0, k = 0; i < job->count; i++) {
@@ -77,7 +78,7 @@ static void integrate(Timeline *timeline, const Subject *subject, const Job *job
     free(nodes.weight);
 }
 
-static void refine(Timeline *timeline, const Subject *subject, const Job *job)
+void quadrature_average(Timeline *timeline, const Subject *subject, const Job *job)
 {
     size_t size = job->projection->size;
     double *coarse = NEW(double, job->count *size), change = INFINITY;
@@ -88,70 +89,10 @@ static void refine(Timeline *timeline, const Subject *subject, const Job *job)
         change = 0;
         for (size_t i = 0; i < job->count; i++)
             change = fmax(change, vector_distance(job->out + i * size, coarse + i * size, size));
+        for (size_t i = 0; job->relative && i < job->count * size; i++)
+            change = fmax(change, fabs(job->out[i] - coarse[i]) / fmax(job->out[i], JOB_SMALLEST) *
+                                      job->tolerance / job->relative);
         vector_copy(coarse, job->out, job->count * size);
     }
     free(coarse);
-}
-
-static void integrate_all(Timeline *timeline, const Subject *subject, const Job *job)
-{
-    size_t size = job->projection->size;
-    Job inner = *job;
-    /* At 0 and at infinity, the average is the law itself. */
-    for (size_t i = 0; i < job->count; i++) {
-        if (job->times[i] > 0 && isfinite(job->times[i]))
-            continue;
-        Job end = {job->chain, job->start, job->projection, job->times + i,
-                   1,          AT_INSTANT, job->tolerance,  job->out + i * size};
-        smooth_instants(timeline, subject, &end, false);
-        inner.count--;
-        inner.times += job->times[i] == 0;
-        inner.out += job->times[i] == 0 ? size : 0;
-    }
-    if (inner.count)
-        refine(timeline, subject, &inner);
-    if (job->measure == IN_TOTAL)
-        for (size_t i = 0; i < job->count; i++)
-            vector_scale(job->out + i * size, job->times[i], size);
-}
-
-/* What had been seen by a time. An interval that is still open then is cut off there, by one more
- * observation that says nothing. Returns the last time of which just the same is known. */
-static double known_by(const Subject *subject, double time, int variables, Subject *known)
-{
-    bool *held = NEW(bool, (size_t)variables);
-    int constraint = 0;
-    known->count = 0;
-    const Observation *next = subject->seen, *end = next + subject->count;
-    for (; next < end && next->time <= time; next++) {
-        constraint += (next->after != NULL) - held[next->var];
-        held[next->var] = next->after != NULL;
-        PUSH(known->seen, known->count, *next);
-    }
-    free(held);
-    if (!constraint)
-        return next < end ? nextafter(next->time, 0) : INFINITY;
-    PUSH(known->seen, known->count, (Observation){time, next->var, .line = next->line});
-    return time;
-}
-
-void quadrature_smooth(Timeline *timeline, const Subject *subject, const Job *job, bool filter)
-{
-    if (!filter) {
-        integrate_all(timeline, subject, job);
-        return;
-    }
-    smooth_loglik(timeline, subject, job->start); /* impossible rows are an error at any time */
-    Subject known = {0};
-    for (size_t first = 0, end = 0; first < job->count; first = end) {
-        double until = known_by(subject, job->times[first], timeline->space->model->count, &known);
-        while (end < job->count && job->times[end] <= until)
-            end++;
-        Job alike = *job;
-        alike.times += first;
-        alike.count = end - first;
-        alike.out += first * job->projection->size;
-        integrate_all(timeline, &known, &alike);
-    }
-    free(known.seen);
 }

@@ -1,10 +1,10 @@
-/* Averages and totals over time, given evidence. */
+/* Averages given evidence over stretches of any length, from the laws at instants. */
 #ifndef EVIDENCE_QUADRATURE_H
 #define EVIDENCE_QUADRATURE_H
 
 #include "evidence/smooth.h"
 
-/* As smooth_instants; `filter` applies to the whole of [0,t] at once. */
-void quadrature_smooth(Timeline *timeline, const Subject *subject, const Job *job, bool filter);
+/* The times are above 0 and finite. */
+void quadrature_average(Timeline *timeline, const Subject *subject, const Job *job);
 
 #endif

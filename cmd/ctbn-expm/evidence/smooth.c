@@ -5,6 +5,7 @@
 #include "evidence/smooth.h"
 
 #include "base/alloc.h"
+#include "evidence/convolution.h"
 #include "matrix/vector.h"
 #include "solve/transient.h"
 
@@ -20,6 +21,7 @@ typedef struct {
     size_t backward_at;
     Wide *product;
     double *law;
+    bool *convolved; /* for means, not instants: whether all have come out so far */
 } Pass;
 
 /* Bounds what underflow has taken from the sum of the product of two messages. */
@@ -65,14 +67,37 @@ static bool answer(Pass *p, size_t time, const Message *forward, const Message *
     return true;
 }
 
+static bool move_backward(Pass *p, size_t to)
+{
+    bool moved = timeline_move(p->timeline, &p->backward, p->backward_at, to);
+    p->backward_at = to;
+    return moved;
+}
+
+static bool answer_mean(Pass *p, size_t time, Message *forward)
+{
+    const Job *job = p->job;
+    size_t at = p->moment[time];
+    if (!*p->convolved || time + 1 == job->count)
+        return true;
+    if (!move_backward(p, at + 1))
+        return false;
+    Message backward = message_copy(&p->backward, p->n);
+    const Chain *chain = timeline_open_stretch(p->timeline, at, forward, &backward);
+    *p->convolved = convolution_mean(job, chain, forward, &backward,
+                                     p->timeline->moments[at + 1].time - job->times[time],
+                                     job->out + time * job->projection->size);
+    message_free(&backward);
+    return true;
+}
+
 /* Answers the times [first, end), from the last down. `forward` is at the first, and is used up. */
 static bool answer_backwards(Pass *p, Message *forward, size_t first, size_t end)
 {
-    if (end - first == 1) {
-        bool moved = timeline_move(p->timeline, &p->backward, p->backward_at, p->moment[first]);
-        p->backward_at = p->moment[first];
-        return moved && answer(p, first, forward, &p->backward);
-    }
+    if (end - first == 1 && p->convolved)
+        return answer_mean(p, first, forward);
+    if (end - first == 1)
+        return move_backward(p, p->moment[first]) && answer(p, first, forward, &p->backward);
     size_t most = MAX(MIN_KEPT, KEPT_BYTES / sizeof(Wide) / p->n);
     size_t stride = (end - first - 1) / most + 1, count = (end - first - 1) / stride + 1;
     Message *kept = NEW(Message, count);
@@ -161,7 +186,8 @@ static void answer_afterwards(const Pass *p, double last)
     free(times);
 }
 
-static Wide follow(Timeline *timeline, const Subject *subject, const Job *job, bool filter)
+static Wide follow(Timeline *timeline, const Subject *subject, const Job *job, bool filter,
+                   bool *convolved)
 {
     double last = subject->count ? subject->seen[subject->count - 1].time : 0;
     size_t n = timeline->op->n;
@@ -171,7 +197,8 @@ static Wide follow(Timeline *timeline, const Subject *subject, const Job *job, b
               .moment = NEW(size_t, job->count),
               .backward = message_new(n),
               .product = NEW(Wide, n),
-              .law = vector_new(timeline->op)};
+              .law = vector_new(timeline->op),
+              convolved};
     while (p.inside < job->count && job->times[p.inside] < last)
         p.inside++;
     timeline_lay_out(timeline, subject, job->times, p.inside);
@@ -190,10 +217,18 @@ static Wide follow(Timeline *timeline, const Subject *subject, const Job *job, b
 
 void smooth_instants(Timeline *timeline, const Subject *subject, const Job *job, bool filter)
 {
-    follow(timeline, subject, job, filter);
+    follow(timeline, subject, job, filter, NULL);
+}
+
+bool smooth_means(Timeline *timeline, const Subject *subject, const Job *job)
+{
+    bool convolved = true;
+    follow(timeline, subject, job, false, &convolved);
+    return convolved;
 }
 
 double smooth_loglik(Timeline *timeline, const Subject *subject, const double *start)
 {
-    return subject->count ? wide_log(follow(timeline, subject, &(Job){.start = start}, true)) : 0;
+    return subject->count ? wide_log(follow(timeline, subject, &(Job){.start = start}, true, NULL))
+                          : 0;
 }

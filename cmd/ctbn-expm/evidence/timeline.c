@@ -108,14 +108,28 @@ static bool cross(Timeline *t, Message *m, size_t i, Direction direction)
     return true;
 }
 
+static void observe_backward(const Timeline *t, Message *m, const Moment *moment)
+{
+    for (size_t k = moment->count; k-- > 0;)
+        message_observe(m, t->space, t->op, BACKWARD, &moment->seen[k]);
+}
+
+const Chain *timeline_open_stretch(Timeline *t, size_t i, Message *forward, Message *backward)
+{
+    const Chain *chain = &propagator_for(t, t->moments[i].constraint)->chain;
+    observe_backward(t, backward, &t->moments[i + 1]);
+    message_confine(forward, t->op->n, chain->alive);
+    message_confine(backward, t->op->n, chain->alive);
+    return chain;
+}
+
 bool timeline_move(Timeline *t, Message *m, size_t from, size_t to)
 {
     for (size_t i = from; i < to; i++)
         if (!cross(t, m, i, FORWARD) || !observe_forward(t, m, &t->moments[i + 1]))
             return false;
     for (size_t i = from; i > to; i--) {
-        for (size_t k = t->moments[i].count; k-- > 0;)
-            message_observe(m, t->space, t->op, BACKWARD, &t->moments[i].seen[k]);
+        observe_backward(t, m, &t->moments[i]);
         if (!cross(t, m, i - 1, BACKWARD))
             return false;
     }

@@ -41,5 +41,7 @@ void timeline_free(Timeline *t);
  * later ones. These return false if the message is no longer of use and `widely` is needed. */
 bool timeline_begin(Timeline *t, Message *m, const double *start);
 bool timeline_move(Timeline *t, Message *m, size_t from, size_t to);
+/* Takes messages at moment i and at the next just inside the stretch between. Returns its chain. */
+const Chain *timeline_open_stretch(Timeline *t, size_t i, Message *forward, Message *backward);
 
 #endif

@@ -11,8 +11,8 @@
 #include "base/alloc.h"
 #include "base/report.h"
 #include "matrix/memory.h"
-#include "matrix/vector.h"
 
+enum { WORTH_A_CALL = 500 }; /* multiplications */
 enum { THREADED = 512 };     /* rows, from which its threads pay */
 #define BYTES_PER_THREAD 3e8 /* of address space: short of it, OpenBLAS retries for ever */
 
@@ -35,20 +35,37 @@ static Gemm *load(size_t n)
     return gemm;
 }
 
-void blas_multiply(size_t n, double factor, const double *a, const double *b, double *c)
+static size_t most_rows;
+
+void blas_expect(size_t rows)
+{
+    most_rows = MAX(most_rows, rows);
+}
+
+VECTORISED static void add_plainly(size_t rows, size_t columns, size_t inner, double factor,
+                                   Block a, Block b, Block c)
+{
+    for (size_t i = 0; i < rows; i++)
+        for (size_t k = 0; k < inner; k++) {
+            double *restrict to = c.at + i * c.stride, left = a.at[i * a.stride + k];
+            const double *restrict from = b.at + k * b.stride;
+            for (size_t j = 0; j < columns; j++)
+                to[j] += factor * (left * from[j]);
+        }
+}
+
+void blas_add_product(size_t rows, size_t columns, size_t inner, double factor, Block a, Block b,
+                      Block c)
 {
     static Gemm *gemm;
-    if (n > BLAS_SMALL && !gemm)
-        gemm = load(n);
-    if (n > BLAS_SMALL && gemm) {
-        int size = (int)n;
-        gemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, size, size, size, factor, a, size, b, size,
-             0, c, size);
-        return;
+    static bool tried;
+    if (!tried && MAX(rows, most_rows) > BLAS_SMALL) {
+        gemm = load(MAX(rows, most_rows));
+        tried = true;
     }
-    vector_clear(c, n * n);
-    for (size_t i = 0; i < n; i++)
-        for (size_t k = 0; k < n; k++)
-            vector_add(c + i * n, a[i * n + k], b + k * n, n);
-    vector_scale(c, factor, n * n);
+    if (gemm && rows * columns * inner > WORTH_A_CALL)
+        gemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)rows, (int)columns, (int)inner, factor,
+             a.at, (int)a.stride, b.at, (int)b.stride, 1, c.at, (int)c.stride);
+    else
+        add_plainly(rows, columns, inner, factor, a, b, c);
 }

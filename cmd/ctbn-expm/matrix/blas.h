@@ -6,7 +6,16 @@
 
 enum { BLAS_SMALL = 48 }; /* rows, up to which a plain loop beats loading the library */
 
-/* c = factor * a b, for square matrices stored by rows. */
-void blas_multiply(size_t n, double factor, const double *a, const double *b, double *c);
+/* Part of a matrix that is stored by rows, `stride` apart. */
+typedef struct {
+    double *at;
+    size_t stride;
+} Block;
+
+/* c += factor * a b, where c has `rows` and `columns`, and a has `inner` columns. */
+void blas_add_product(size_t rows, size_t columns, size_t inner, double factor, Block a, Block b,
+                      Block c);
+/* Says how many rows the largest product will have, which decides the number of threads. */
+void blas_expect(size_t rows);
 
 #endif

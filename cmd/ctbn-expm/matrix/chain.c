@@ -100,7 +100,7 @@ static size_t read_row(const void *chain, size_t state, Move *moves)
 
 Sparse chain_rows(const Chain *chain)
 {
-    return operator_gather(chain->op, chain->n, read_row, chain);
+    return rows_gather(chain->n, chain->op->nonzeros, chain->op->widest, read_row, chain);
 }
 
 void chain_confine(const Chain *chain, double *p)

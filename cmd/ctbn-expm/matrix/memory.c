@@ -15,6 +15,7 @@
 enum { BYTES_PER_STATE = 40 }; /* five vectors of doubles */
 #define USABLE 0.9             /* of a limit that is not ours; the rest is for small things */
 #define SMALL 0.02             /* of the limit: not worth a look at what is in use */
+#define HUGE_MACHINE 2e11      /* bytes, past which more memory is no useful advice */
 #define THREAD_BYTES 8e7       /* a stack and a heap, which are mapped but little used */
 
 typedef struct {
@@ -26,7 +27,8 @@ static struct {
     double mapped, data; /* ulimit -v and -d */
     const char *advice;  /* on the limit that binds */
     double tightest;
-} budget = {INFINITY, INFINITY, INFINITY, "", INFINITY};
+    const char *instead; /* of more memory */
+} budget = {INFINITY, INFINITY, INFINITY, "", INFINITY, ""};
 
 static Usage usage(void)
 {
@@ -58,6 +60,11 @@ static void limit_data(double bytes)
     }
 }
 
+static double machine_bytes(void)
+{
+    return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+}
+
 static void consider(double bytes, const char *advice)
 {
     if (bytes < budget.tightest) {
@@ -68,7 +75,7 @@ static void consider(double bytes, const char *advice)
 
 void memory_start(double allowance)
 {
-    double machine = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    double machine = machine_bytes();
     consider(USABLE * machine, "use a larger machine");
     consider(allowance > 0 ? allowance : machine / 2, "allow more with --memory");
     consider(USABLE * cgroup_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup"),
@@ -103,16 +110,26 @@ bool memory_reserve(double bytes)
     return true;
 }
 
+const char *memory_advice(double bytes)
+{
+    return bytes < USABLE * machine_bytes() ? budget.advice : "use a larger machine";
+}
+
 void memory_require(double states, double extra)
 {
     double bytes = BYTES_PER_STATE * states + extra;
     if (states <= JOINT_MAX_STATES && bytes < budget.tightest)
         return;
     const char *over = isinf(states) ? "over " : "";
-    fail("too large for memory: %s%.4g joint states need %s%.3g GB, and %.3g GB may be used; %s, "
-         "ask for less, or estimate with ctbn-sample",
+    fail("too large for memory: %s%.4g joint states need %s%.3g GB, and %.3g GB may be used; %s%s",
          over, fmin(states, 1e308), over, fmin(bytes, 1e308) / 1e9, budget.tightest / 1e9,
-         budget.advice);
+         bytes < HUGE_MACHINE ? memory_advice(bytes) : "ask about variables with fewer ancestors",
+         budget.instead);
+}
+
+void memory_suggest(const char *instead)
+{
+    budget.instead = instead;
 }
 
 void memory_keep_heap(void)

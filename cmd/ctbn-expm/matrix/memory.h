@@ -11,8 +11,12 @@ void memory_start(double allowance);
 bool memory_fits(double bytes);
 /* Makes room for address space that is mapped but hardly touched, if the ulimits have it. */
 bool memory_reserve(double bytes);
+/* How to get this much. */
+const char *memory_advice(double bytes);
 /* Refuses a chain whose vectors, with `extra` bytes, would not fit. */
 void memory_require(double states, double extra);
+/* What memory_require adds to its advice, from a comma on. */
+void memory_suggest(const char *instead);
 /* Work vectors come and go; kept in the heap, their pages are not faulted in again each time. */
 void memory_keep_heap(void);
 

@@ -57,11 +57,16 @@ size_t operator_row(const Operator *op, size_t state, Move *moves)
     return count;
 }
 
-Sparse operator_gather(const Operator *op, size_t n, RowReader *read, const void *context)
+const Sparse *operator_stored_rows(const Operator *op)
 {
-    memory_require((double)op->n, 24 * op->nonzeros); /* the rows, and their transpose */
-    Sparse s = sparse_new(n, (size_t)op->nonzeros);
-    Move *moves = NEW(Move, op->widest);
+    return op->store->stored[BACKWARD].n ? &op->store->stored[BACKWARD] : NULL;
+}
+
+Sparse rows_gather(size_t n, double most, size_t widest, RowReader *read, const void *context)
+{
+    memory_require((double)n, 24 * most); /* the rows, and their transpose */
+    Sparse s = sparse_new(n, (size_t)most);
+    Move *moves = NEW(Move, widest);
     for (size_t i = 0, k = 0; i < n; i++) {
         for (size_t m = 0, count = read(context, i, moves); m < count; m++, k++) {
             s.index[k] = moves[m].to;
@@ -69,7 +74,7 @@ Sparse operator_gather(const Operator *op, size_t n, RowReader *read, const void
         }
         s.start[i + 1] = k;
     }
-    ASSERT(sparse_count(&s) <= (size_t)op->nonzeros);
+    ASSERT(sparse_count(&s) <= (size_t)most);
     free(moves);
     return s;
 }
@@ -88,7 +93,7 @@ static void set_up(Operator *op, Direction direction)
     if (s->bands[direction])
         return;
     if (!s->stored[BACKWARD].n)
-        s->stored[BACKWARD] = operator_gather(op, op->n, read_own_row, op);
+        s->stored[BACKWARD] = rows_gather(op->n, op->nonzeros, op->widest, read_own_row, op);
     if (direction == FORWARD)
         s->stored[FORWARD] = sparse_transpose(&s->stored[BACKWARD]);
     if (banded && s->has_matrix)
@@ -116,6 +121,14 @@ Range operator_multiply(const Operator *op, Direction direction, size_t tile, co
     for (size_t i = range.from; i < range.to; i++)
         y[i] = sparse_dot(s, s->start[i], s->start[i + 1], x);
     return range;
+}
+
+bool operator_is_structured(Operator *op)
+{
+    if (op->store->space->model->count == 1)
+        return false;
+    operator_prepare(op, FORWARD);
+    return op->store->bands[FORWARD];
 }
 
 double operator_cost(Operator *op)
@@ -156,6 +169,7 @@ Operator *operator_new(const StateSpace *space, const Sparse *matrix)
     *op =
         (Operator){space->size, has_matrix ? 0 : joint_widest(model),
                    has_matrix ? (double)sparse_count(matrix) : joint_moves(model), .store = store};
+    op->irreducible = !has_matrix && statespace_is_irreducible(space);
     op->exit = vector_new(op);
     sum_rows(op);
     return op;

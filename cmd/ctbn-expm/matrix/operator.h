@@ -11,6 +11,7 @@ typedef struct Operator {
     size_t n;
     size_t widest; /* no row has more moves */
     double nonzeros;
+    bool irreducible;    /* for certain; one that is may not be known to be */
     double *exit;        /* minus the diagonal */
     struct Store *store; /* how the rates are held, which is operator.c's own affair */
 } Operator;
@@ -22,16 +23,20 @@ void operator_free(Operator *op);
 
 /* Writes the moves out of a state, and returns their number. For one thread at a time. */
 size_t operator_row(const Operator *op, size_t state, Move *moves);
+/* All rows, by source, if they are stored; or NULL. */
+const Sparse *operator_stored_rows(const Operator *op);
 
-/* Stores n rows, which between them have no more moves than the operator's. */
+/* Stores n rows, which between them have at most `most` moves, and each at most `widest`. */
 typedef size_t RowReader(const void *context, size_t state, Move *moves);
-Sparse operator_gather(const Operator *op, size_t n, RowReader *read, const void *context);
+Sparse rows_gather(size_t n, double most, size_t widest, RowReader *read, const void *context);
 
 /* A product is cut into tiles that threads can share; this gets it ready and counts them. */
 size_t operator_prepare(Operator *op, Direction direction);
 /* One tile of x Q (FORWARD) or Q x (BACKWARD), without Q's diagonal. Returns what it wrote. */
 Range operator_multiply(const Operator *op, Direction direction, size_t tile, const double *x,
                         double *y);
+/* Whether products are much cheaper than a pass over stored rows, as they are for most networks. */
+bool operator_is_structured(Operator *op);
 /* About how many nanoseconds a product takes. */
 double operator_cost(Operator *op);
 

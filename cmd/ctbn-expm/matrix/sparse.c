@@ -18,29 +18,36 @@ void sparse_free(Sparse *s)
 }
 
 /* Leaves start[i + 1] where row i begins; filling the rows then moves each to where it ends. */
-static void count_rows(Sparse *s, const uint32_t *row, size_t count)
+static inline void count_rows(Sparse *s, const uint32_t *row, size_t count, const uint32_t *new_row)
 {
     for (size_t k = 0; k < count; k++)
-        s->start[row[k] + (size_t)2]++;
+        s->start[(new_row ? new_row[row[k]] : row[k]) + (size_t)2]++;
     for (size_t i = 0; i < s->n; i++)
         s->start[i + 2] += s->start[i + 1];
 }
 
-static inline void place(Sparse *s, size_t row, uint32_t column, double rate)
+static inline void put(Sparse *s, size_t row, uint32_t column, double rate)
 {
     size_t at = s->start[row + 1]++;
     s->index[at] = column;
     s->rate[at] = rate;
 }
 
-Sparse sparse_transpose(const Sparse *s)
+Sparse sparse_transpose_in_order(const Sparse *s, const uint32_t *state, const uint32_t *place)
 {
     Sparse t = sparse_new(s->n, sparse_count(s));
-    count_rows(&t, s->index, sparse_count(s));
-    for (uint32_t i = 0; i < s->n; i++)
-        for (size_t k = s->start[i]; k < s->start[i + 1]; k++)
-            place(&t, s->index[k], i, s->rate[k]);
+    count_rows(&t, s->index, sparse_count(s), place);
+    for (uint32_t i = 0; i < s->n; i++) {
+        size_t row = state ? state[i] : i;
+        for (size_t k = s->start[row]; k < s->start[row + 1]; k++)
+            put(&t, place ? place[s->index[k]] : s->index[k], i, s->rate[k]);
+    }
     return t;
+}
+
+Sparse sparse_transpose(const Sparse *s)
+{
+    return sparse_transpose_in_order(s, NULL, NULL);
 }
 
 static void merge_repeats(Sparse *s)
@@ -73,9 +80,9 @@ Sparse sparse_from_entries(size_t n, size_t count, uint32_t *row, uint32_t *colu
             s.start[i + 1] = MAX(s.start[i + 1], s.start[i]);
     } else {
         Sparse by_column = sparse_new(n, count);
-        count_rows(&by_column, column, count);
+        count_rows(&by_column, column, count, NULL);
         for (size_t k = 0; k < count; k++)
-            place(&by_column, column[k], row[k], rate[k]);
+            put(&by_column, column[k], row[k], rate[k]);
         sparse_free(&s);
         s = sparse_transpose(&by_column);
         sparse_free(&by_column);

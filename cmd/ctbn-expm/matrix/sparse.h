@@ -26,6 +26,8 @@ Sparse sparse_new(size_t n, size_t room);
 Sparse sparse_from_entries(size_t n, size_t count, uint32_t *row, uint32_t *column, double *rate);
 /* Its rows are sorted, whatever the order within the original's. */
 Sparse sparse_transpose(const Sparse *s);
+/* The same with the states renumbered: `state` is by new place, and `place` by old state. */
+Sparse sparse_transpose_in_order(const Sparse *s, const uint32_t *state, const uint32_t *place);
 void sparse_free(Sparse *s);
 
 static inline double sparse_dot(const Sparse *s, size_t from, size_t to, const double *x)

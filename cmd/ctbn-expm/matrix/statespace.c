@@ -28,6 +28,29 @@ Rates statespace_row(const StateSpace *space, size_t index, int *values, Move *r
     return joint_row(space->model, index, values, room);
 }
 
+/* Whatever its parents do, a variable can step to the states on either side of its own. */
+static bool moves_freely(const Variable *var)
+{
+    int size = var->states.count;
+    for (int row = 0; row < rates_table_rows(var); row++) {
+        Rates rates = rates_of_row(var, row);
+        int from = row % size, missing = (from > 0) + (from + 1 < size);
+        for (int m = 0; m < rates.count; m++)
+            missing -= abs((int)rates.moves[m].to - from) == 1;
+        if (missing)
+            return false;
+    }
+    return true;
+}
+
+bool statespace_is_irreducible(const StateSpace *space)
+{
+    for (int v = 0; v < space->model->count; v++)
+        if (!moves_freely(&space->model->vars[v]))
+            return false;
+    return true;
+}
+
 char *statespace_mask(const StateSpace *space)
 {
     return memset(alloc_resize(NULL, space->size, 1), 1, space->size);

@@ -23,6 +23,8 @@ void statespace_values(const StateSpace *space, size_t index, int *values);
 void statespace_start(const StateSpace *space, double *p);
 /* The moves out of a state, written into `room`; `values` is room for statespace_values. */
 Rates statespace_row(const StateSpace *space, size_t index, int *values, Move *room);
+/* A quick test that every state can reach every other. It may say no where they can. */
+bool statespace_is_irreducible(const StateSpace *space);
 
 /* A mask has a byte for each state, 1 or 0. A new one has all states. */
 char *statespace_mask(const StateSpace *space);

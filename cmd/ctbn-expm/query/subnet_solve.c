@@ -1,12 +1,13 @@
 #include "query/subnet_solve.h"
 
 #include "base/alloc.h"
-#include "evidence/quadrature.h"
+#include "evidence/average.h"
 #include "matrix/memory.h"
 #include "matrix/vector.h"
 #include "model/joint.h"
 #include "solve/transient.h"
 
+#define RELATIVE_BOUND 1e-6
 enum { MESSAGE_BYTES = 80 }; /* for each state: five vectors of wide numbers */
 
 /* What a subject says of the subnet, in the subnet's numbering. */
@@ -31,7 +32,7 @@ static void solve_subjects(const Query *query, VarSet set, Job job)
         else if (job.measure == AT_INSTANT)
             smooth_instants(&timeline, &own, &job, query->filter);
         else
-            quadrature_smooth(&timeline, &own, &job, query->filter);
+            average_smooth(&timeline, &own, &job, query->filter);
         job.out += job.projection->size ? job.count * job.projection->size : 1;
     }
     free(own.seen);
@@ -55,6 +56,8 @@ Answer subnet_solve(const Query *query, VarSet set, const Projection *projection
     chain_confine(&chain, start);
     Job job = {&chain,         start,     projection,   query->times.sorted, query->times.distinct,
                query->measure, tolerance, answer.values};
+    if (query->events || query->measure == IN_TOTAL) /* subnets share both bounds alike */
+        job.relative = RELATIVE_BOUND * tolerance / query->tolerance;
     if (query->evidence.count)
         solve_subjects(query, set, job);
     else

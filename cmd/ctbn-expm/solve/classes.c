@@ -18,6 +18,7 @@ typedef struct {
     Frame *path;
     size_t depth;
     Move *moves;
+    const Sparse *stored; /* the rows, if they can be read in place */
 } Search;
 
 static void enter(Search *s, uint32_t state)
@@ -48,8 +49,11 @@ static void leave(Search *s)
 static void explore(Search *s)
 {
     Frame *frame = &s->path[s->depth - 1];
-    for (size_t count = chain_row(s->chain, frame->state, s->moves); frame->next < count;) {
-        uint32_t to = s->moves[frame->next++].to;
+    const uint32_t *stored = s->stored ? s->stored->index + s->stored->start[frame->state] : NULL;
+    size_t count = stored ? s->stored->start[frame->state + 1] - s->stored->start[frame->state]
+                          : chain_row(s->chain, frame->state, s->moves);
+    while (frame->next < count) {
+        uint32_t to = stored ? stored[frame->next++] : s->moves[frame->next++].to;
         if (s->place[to]) {
             frame->low = MIN(frame->low, s->place[to]);
         } else if (s->classes.of[to] != CLASS_UNREACHED) {
@@ -65,12 +69,19 @@ static void explore(Search *s)
 Classes classes_find(const Chain *chain, const double *start)
 {
     size_t n = chain->n;
+    if (chain->op->irreducible && !chain->alive) {
+        Classes one = {NEW(uint32_t, n), CLASS_FIRST + 1};
+        for (size_t i = 0; i < n; i++)
+            one.of[i] = CLASS_FIRST;
+        return one;
+    }
     Search s = {chain,
                 {NEW(uint32_t, n), CLASS_FIRST},
                 NEW(uint32_t, n),
                 NEW(uint32_t, n),
                 .path = NEW(Frame, n),
-                .moves = NEW(Move, chain->op->widest)};
+                .moves = NEW(Move, chain->op->widest),
+                chain->alive ? NULL : operator_stored_rows(chain->op)};
     for (uint32_t i = 0; i < n; i++) {
         if (start[i] > 0 && s.classes.of[i] == CLASS_UNREACHED)
             enter(&s, i);

@@ -69,8 +69,7 @@ static void restore(const Reduction *r, Real *weight, Real *time, size_t *root)
     }
 }
 
-void gth_solve(const Chain *chain, const double *start, double *limit, double *dwell,
-               double *recurrent)
+void gth_solve(const Chain *chain, const double *start, double *limit, double *dwell)
 {
     Compact c = chain_compact(chain);
     size_t n = c.n, *root = NEW(size_t, n);
@@ -93,7 +92,6 @@ void gth_solve(const Chain *chain, const double *start, double *limit, double *d
         bool reached = r.exit[root[i]] == 0 && r.mass[root[i]] > 0;
         limit[c.state[i]] = reached ? (double)(r.mass[root[i]] * weight[i] / total[root[i]]) : 0;
         dwell[c.state[i]] = reached ? 0 : (double)time[i];
-        recurrent[c.state[i]] = reached;
     }
     free(work);
     free(root);

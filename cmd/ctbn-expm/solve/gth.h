@@ -7,10 +7,8 @@
 
 enum { GTH_MAX_STATES = 4097 };
 
-/* `limit` is the law at infinity. `dwell` is the whole time in each state, but 0 in those that
- * `recurrent` marks with 1: there it is infinite. */
-void gth_solve(const Chain *chain, const double *start, double *limit, double *dwell,
-               double *recurrent);
+/* `limit` is the law at infinity, and `dwell` the whole time in each transient state. */
+void gth_solve(const Chain *chain, const double *start, double *limit, double *dwell);
 /* In nanoseconds; infinite if it would not fit. */
 double gth_cost(const Chain *chain);
 

@@ -1,33 +1,37 @@
 #include "solve/job.h"
 
-#include "matrix/vector.h"
-#include "solve/limit.h"
+#include <math.h>
 
-const double *job_limit(Job *job, const double *from)
+#include "base/alloc.h"
+#include "matrix/vector.h"
+#include "solve/classes.h"
+
+static bool is_possible(Job *job, size_t cell)
 {
     const Chain *chain = job->chain;
-    if (job->sought)
-        return job->limit;
-    job->sought = true;
-    job->limit = vector_new(chain->op);
-    vector_copy(job->limit, from, chain->n);
-    if (!limit_law(chain, job->tolerance / 2, job->limit)) {
-        vector_free(chain->op, job->limit);
-        job->limit = NULL;
+    if (!job->possible) {
+        Classes classes = classes_find(chain, job->start);
+        double *reached = vector_new(chain->op);
+        for (size_t i = 0; i < chain->n; i++)
+            reached[i] = classes.of[i] != CLASS_UNREACHED;
+        job->possible = NEW(double, job->projection->size);
+        projection_apply(job->projection, reached, job->possible);
+        vector_free(chain->op, reached);
+        free(classes.of);
     }
-    return job->limit;
+    return job->possible[cell] > 0;
 }
 
-void job_extend_constant(const Job *job, size_t first, double now, const double *level,
-                         const double *area)
+double job_least(Job *job, const double *cells)
 {
-    size_t size = job->projection->size;
-    for (size_t i = first; i < job->count; i++) {
-        double *out = job->out + i * size;
-        vector_copy(out, level, size);
-        if (job->measure != AT_INSTANT) {
-            vector_scale(out, 1 - now / job->times[i], size);
-            vector_add(out, 1 / job->times[i], area, size);
-        }
-    }
+    double least = INFINITY;
+    for (size_t i = 0; i < job->projection->size; i++)
+        if (cells[i] < least && (cells[i] > 0 || is_possible(job, i)))
+            least = cells[i];
+    return fmax(least, JOB_SMALLEST);
+}
+
+bool job_allows(Job *job, double error, const double *cells)
+{
+    return !job->relative || error <= job->relative * job_least(job, cells);
 }

@@ -6,6 +6,9 @@
 #include "matrix/chain.h"
 #include "matrix/projection.h"
 
+/* Under this, a value need not be relatively right. */
+#define JOB_SMALLEST 1e-290
+
 typedef enum { AT_INSTANT, ON_AVERAGE, IN_TOTAL } Measure;
 
 typedef struct {
@@ -16,17 +19,14 @@ typedef struct {
     size_t count;
     Measure measure;
     double tolerance;
-    double *out; /* projection->size numbers for each time */
-    /* The law at infinity, which is sought at most once. */
-    bool sought;
-    double *limit;
+    double *out;      /* projection->size numbers for each time */
+    double relative;  /* bounds the error of each of those, as a share of it; 0 for no bound */
+    double *possible; /* once it is needed: above 0 in the cells that the start can lead to */
 } Job;
 
-/* The law at infinity, sought from any law on the way to it; NULL if it cannot be had. */
-const double *job_limit(Job *job, const double *from);
-/* Answers the times from `first` on, for a projection that stays at `level` from time `now`.
- * `area` is its integral so far. */
-void job_extend_constant(const Job *job, size_t first, double now, const double *level,
-                         const double *area);
+/* The smallest of a projection's cells, at least JOB_SMALLEST, but for those that must be 0. */
+double job_least(Job *job, const double *cells);
+/* Whether an absolute error of this size keeps these cells within the relative bound. */
+bool job_allows(Job *job, double error, const double *cells);
 
 #endif

@@ -1,18 +1,26 @@
-/* Where a chain ends up, from a given start. */
+/* Where a chain ends up from a given start, and how long it takes. */
 #ifndef SOLVE_LIMIT_H
 #define SOLVE_LIMIT_H
 
-#include "matrix/chain.h"
+#include "solve/classes.h"
 
-/* Up to this many of the operator's states, every probability is relatively accurate. */
+/* Up to this many of the operator's states, dense methods cost next to nothing. */
 enum { SMALL_CHAIN = 256 };
 
-/* Replaces p by the law at infinity. Returns false if that cannot be had within the tolerance. */
-bool limit_law(const Chain *chain, double tolerance, double *p);
-/* As gth_solve. */
-bool limit_dwell(const Chain *chain, double tolerance, const double *start, double *dwell,
-                 double *recurrent);
-/* Whether the chain forgets any start, up to its closed class, within this many steps of P. */
-bool limit_mixes(const Chain *chain, double max_steps);
+/* Each element is right to a relative 1e-8, and each vector to the tolerance as shares of its sum.
+ */
+typedef struct {
+    Classes classes;
+    double *law;    /* at infinity */
+    double *dwell;  /* the whole time in each transient state, and 0 in the others */
+    double lacking; /* after a failure: bytes of memory that would have been enough, or 0 */
+} Limit;
+
+typedef enum { LIMIT_LAW = 1, LIMIT_DWELL = 2 } LimitPart;
+
+/* Finds the parts that are wanted, and returns whether it could. Free the limit in either case. */
+bool limit_solve(const Chain *chain, const double *start, double tolerance, int wanted,
+                 Limit *limit);
+void limit_free(const Chain *chain, Limit *limit);
 
 #endif

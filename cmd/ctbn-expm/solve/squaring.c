@@ -107,17 +107,23 @@ static bool same(const double *a, const double *b, size_t count)
     return true;
 }
 
+/* `product` is 0 at first. */
+static void multiply(size_t n, double *a, double *b, double *product)
+{
+    blas_add_product(n, n, n, 1 / SCALE, (Block){a, n}, (Block){b, n}, (Block){product, n});
+}
+
 static void add_power(Squaring *s)
 {
     size_t n = s->compact.n;
     Power power = {NEW(double, n *n), s->integrals ? NEW(double, n *n) : NULL};
     const Power *below = s->count ? &s->powers[s->count - 1] : NULL;
     if (below)
-        blas_multiply(n, 1 / SCALE, below->move, below->move, power.move);
+        multiply(n, below->move, below->move, power.move);
     else
         first_power(s, &power);
     if (below && power.mean) {
-        blas_multiply(n, 1 / SCALE, below->move, below->mean, power.mean);
+        multiply(n, below->move, below->mean, power.mean);
         vector_add(power.mean, 1, below->mean, n * n);
     }
     rescale_rows(power.move, n);

@@ -6,7 +6,7 @@
 
 #include "matrix/chain.h"
 
-enum { SQUARING_MAX_STATES = 2049 };
+enum { SQUARING_MAX_STATES = 4097 };
 
 typedef struct Squaring Squaring;
 

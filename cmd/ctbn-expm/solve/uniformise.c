@@ -8,7 +8,11 @@
 #include "base/alloc.h"
 #include "matrix/vector.h"
 
-enum { CHECK_EVERY = 16 }; /* products: a check costs about as much as one */
+enum {
+    CHECK_EVERY = 16,   /* products: a check costs about as much as one */
+    WORTH_A_LIMIT = 400 /* products, which the linear systems of a limit may cost */
+};
+#define FAR 37.5 /* standard deviations, past which a Poisson weight is under 1e-300 */
 
 /* The Poisson weights of one time, built up from the left and divided by their sum at the end. */
 typedef struct {
@@ -17,11 +21,14 @@ typedef struct {
 
 typedef struct {
     Job *job;
+    Rest *rest;
     double spread;      /* in standard deviations, for a tail mass well under the tolerance */
     size_t first, next; /* the times whose windows are open */
     Window *windows;
-    double *level,
-        *before; /* the projection of v_k, and for averages the sum of the earlier ones */
+    double *level;          /* the projection of v_k */
+    double *before;         /* for averages, the sum of the levels so far */
+    double change, slowing; /* in one step, at the last check, and over that at the one before */
+    double next_question;   /* the step before which `rest` is not asked again */
 } Run;
 
 static double span_of(const Run *run, size_t time)
@@ -29,18 +36,35 @@ static double span_of(const Run *run, size_t time)
     return run->job->chain->rate * run->job->times[time];
 }
 
-/* Chernoff's bound on the left, Bernstein's on the right. */
-static double left_edge(const Run *run, size_t time)
+/* The weight with which a window opens at step k, or 0 if it is too early: by Chernoff's bound. A
+ * value that falls fast may owe most to steps far left of the mean; an average cannot. */
+static double first_weight(const Run *run, size_t time, double k)
 {
     double span = span_of(run, time);
-    return isinf(span) ? span : span - run->spread * sqrt(span);
+    bool far = run->job->relative && run->job->measure == AT_INSTANT && span > 0;
+    if (!(span - (far ? FAR : run->spread) * sqrt(span) <= k))
+        return 0;
+    double weight = far ? exp(k * log(span) - span - lgamma(k + 1)) : 1;
+    return weight > 1e-305 ? weight : 0;
 }
 
+/* By Bernstein's bound. */
 static double right_edge(const Run *run, size_t time)
 {
     double span = span_of(run, time), slack = run->spread * run->spread / 6;
     return span == 0 ? 0
                      : span + slack + sqrt(slack * slack + run->spread * run->spread * span) + 1;
+}
+
+/* A value that rises fast may owe most to steps far right of the mean. */
+static bool may_close(Run *run, size_t time, double k)
+{
+    double span = span_of(run, time);
+    if (right_edge(run, time) > k)
+        return false;
+    double beyond = run->windows[time].weight / (1 - span / (k + 2));
+    return span == 0 ||
+           job_allows(run->job, 100 * beyond, run->job->out + time * run->job->projection->size);
 }
 
 static void weigh(Run *run, double k)
@@ -58,20 +82,22 @@ static void weigh(Run *run, double k)
         w->total += w->weight;
         w->weight *= span_of(run, i) / (k + 1);
     }
-    for (; run->first < run->next && right_edge(run, run->first) <= k; run->first++)
+    for (; run->first < run->next && may_close(run, run->first, k); run->first++)
         vector_scale(job->out + run->first * size, 1 / run->windows[run->first].total, size);
 }
 
 static void open_windows(Run *run, double k)
 {
     const Job *job = run->job;
-    for (; run->next < job->count && left_edge(run, run->next) <= k; run->next++) {
-        run->windows[run->next] = (Window){1, 0};
+    for (; run->next < job->count; run->next++) {
+        run->windows[run->next] = (Window){first_weight(run, run->next, k), 0};
+        if (run->windows[run->next].weight == 0)
+            break;
         vector_clear(job->out + run->next * job->projection->size, job->projection->size);
     }
 }
 
-/* Takes step k into account; with no vector, the projection is as it was. */
+/* Takes step k into account; with no vector, its projection is already the level. */
 static void record(Run *run, double k, const double *v)
 {
     const Job *job = run->job;
@@ -85,57 +111,114 @@ static void record(Run *run, double k, const double *v)
     weigh(run, k);
 }
 
-/* Whether v stays where it is, near enough, for the steps that are left. The change from one step
- * to the next never grows, so it bounds the rest; where rounding hides that, v must be at the
- * limit. */
-static bool at_rest(Run *run, double k, const double *v, const double *previous,
-                    double *last_change)
-{
-    Job *job = run->job;
-    double change = vector_distance(v, previous, job->chain->n);
-    double left = right_edge(run, job->count - 1) - k;
-    if ((change + CHAIN_ROUNDING) * left <= job->tolerance / 2)
-        return true;
-    bool hidden = CHAIN_ROUNDING * left > job->tolerance / 4 || change >= *last_change;
-    *last_change = change;
-    bool worth_asking = hidden && left > 4 * k && change * k <= job->tolerance;
-    if (!worth_asking || !job_limit(job, v))
-        return false;
-    return vector_distance(v, job->limit, job->chain->n) <= job->tolerance / 4;
-}
-
-static void finish_at_rest(Run *run, long k, const double *v)
+/* Answers all that is left from the level at step k, which falls by a factor in each step. */
+static void finish_at_rest(Run *run, const Rest *rest, long k)
 {
     const Job *job = run->job;
-    projection_apply(job->projection, v, run->level);
-    double *area = NEW(double, job->projection->size);
-    vector_add(area, 1 / job->chain->rate, run->before, job->projection->size);
-    job_extend_constant(job, run->next, (double)k / job->chain->rate, run->level, area);
+    size_t size = job->projection->size;
+    double rate = job->chain->rate, x = rest->decay / rate, now = (double)k / rate;
+    /* In terms of the decay, a step takes a little longer than 1 / rate. */
+    double lag = x < 1e-5 ? x / 2 + x * x / 3 : -log1p(-x) / x - 1;
+    double *area = NEW(double, size), *level = alloc_copy(run->level, size * sizeof(double));
+    vector_add(area, 1 / rate, run->before, size);
+    rest_advance(rest, -lag * now, level, area);
+    if (lag > 0)
+        vector_add(area, lag * now, rest->final, size);
+    rest_extend(rest, run->next, now, level, area);
     free(area);
-    for (; run->first < run->next; k++)
+    free(level);
+    for (; run->first < run->next; k++) {
         record(run, (double)k, NULL);
+        rest_advance(rest, (1 + lag) / rate, run->level, NULL);
+    }
     run->first = job->count;
 }
 
-bool uniformise(Job *job, double max_products)
+/* Whether the change is so small that v may be at its limit, or falls so slowly and evenly that it
+ * may be one leak. */
+static bool looks_settled(Run *run, double k, double change)
+{
+    double slowing = change / run->change, noise = 1e-7 + 4 * CHAIN_ROUNDING / change;
+    bool leaking = slowing > 1 - CHECK_EVERY / k && fabs(slowing - run->slowing) <= noise;
+    run->change = change;
+    run->slowing = slowing;
+    return leaking || change * k <= run->job->tolerance;
+}
+
+/* Ends the run if v stays where it is, near enough, for the steps that are left. The change from
+ * one step to the next never grows, so it bounds the rest. Where rounding hides that, or a small
+ * value needs more, the limit must settle it. */
+static bool end_early(Run *run, long step, const double *v, const double *previous)
+{
+    Job *job = run->job;
+    double k = (double)step, left = right_edge(run, job->count - 1) - k;
+    double change = vector_distance(v, previous, job->chain->n);
+    double drift = (change + CHAIN_ROUNDING) * left;
+    bool needs_limit =
+        CHAIN_ROUNDING * left > job->tolerance / 4 || change >= run->change * (1 - CHECK_EVERY / k);
+    bool settled = looks_settled(run, k, change);
+    if (drift <= job->tolerance / 2) {
+        projection_apply(job->projection, v, run->level);
+        needs_limit = !job_allows(job, 2 * drift, run->level);
+        if (!needs_limit) {
+            finish_at_rest(run, &(Rest){job}, step);
+            return true;
+        }
+    }
+    if (!run->rest || !needs_limit || !settled || left < 4 * k + WORTH_A_LIMIT ||
+        k < run->next_question)
+        return false;
+    run->next_question = 1.1 * k;
+    double *area = NEW(double, job->projection->size);
+    vector_add(area, 1 / job->chain->rate, run->before, job->projection->size);
+    bool reached = rest_reached(run->rest, k / job->chain->rate, v, area, run->level);
+    free(area);
+    if (reached)
+        finish_at_rest(run, run->rest, step);
+    return reached;
+}
+
+/* Rounding is relative to each weight. So while one cell holds nearly all, and is made up to 1 from
+ * the others, many more steps stay within the tolerance. */
+static bool rounding_allows(Run *run, double k, double *v)
+{
+    const Job *job = run->job;
+    double rounding = (k + CHECK_EVERY) * CHAIN_ROUNDING, most = 0;
+    if (rounding <= job->tolerance / 4)
+        return true;
+    if (rounding > job->relative / 8)
+        return false;
+    vector_scale(v, 1 / vector_sum(v, job->chain->n), job->chain->n);
+    projection_apply(job->projection, v, run->level);
+    for (size_t i = 0; i < job->projection->size; i++)
+        most = fmax(most, run->level[i]);
+    return 4 * rounding * (vector_sum(run->level, job->projection->size) - most) <=
+           job->tolerance / 4;
+}
+
+bool uniformise(Job *job, Rest *rest, double max_products)
 {
     const Chain *chain = job->chain;
     size_t size = job->projection->size;
-    Run run = {job, sqrt(2 * log(100 / job->tolerance)), .windows = NEW(Window, job->count),
-               .level = NEW(double, size), .before = NEW(double, size)};
-    double *v = vector_new(chain->op), *next = vector_new(chain->op), change = INFINITY;
+    Run run = {job,
+               rest,
+               sqrt(2 * log(100 / fmin(job->tolerance, job->relative ? job->relative / 100 : 1))),
+               .windows = NEW(Window, job->count),
+               .level = NEW(double, size),
+               .before = NEW(double, size),
+               .change = INFINITY};
+    double *v = vector_new(chain->op), *next = vector_new(chain->op);
     double needed = right_edge(&run, job->count - 1);
-    max_products = fmin(max_products, job->tolerance / 4 / CHAIN_ROUNDING);
     vector_copy(v, job->start, chain->n);
     long k = 0;
     record(&run, 0, v);
     while (run.first < job->count && (double)k < max_products) {
         chain_step(chain, FORWARD, 1, v, next, NULL);
         SWAP(v, next);
-        if (++k % CHECK_EVERY == 0 && at_rest(&run, (double)k, v, next, &change))
-            finish_at_rest(&run, k, v);
-        else
-            record(&run, (double)k, v);
+        bool check = ++k % CHECK_EVERY == 0;
+        if (check && (end_early(&run, k, v, next) || !rounding_allows(&run, (double)k, v)))
+            break;
+        record(&run, (double)k, v);
         report_progress("products", (double)k, needed < max_products ? needed : 0);
     }
     report_note("%zu states by uniformisation: %ld products%s", chain->n, k,

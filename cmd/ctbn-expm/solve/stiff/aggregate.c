@@ -24,14 +24,13 @@ static void relax_weights(Level *level, double shift, const double *source)
 }
 
 /* The fastest of a state's strong moves into a state that is free (or is not), or FREE. */
-static uint32_t partner(const Level *level, size_t i, bool free_one)
+static uint32_t partner(const Sparse *out, const uint32_t *group, size_t i, bool free_one)
 {
-    const Sparse *out = &level->out;
     double fastest = 0, best = 0;
     uint32_t found = FREE;
     for (size_t k = out->start[i]; k < out->start[i + 1]; k++) {
         fastest = MAX(fastest, out->rate[k]);
-        if ((level->group[out->index[k]] == FREE) == free_one && out->rate[k] > best) {
+        if ((group[out->index[k]] == FREE) == free_one && out->rate[k] > best) {
             best = out->rate[k];
             found = out->index[k];
         }
@@ -39,32 +38,32 @@ static uint32_t partner(const Level *level, size_t i, bool free_one)
     return best >= STRONG * fastest ? found : FREE;
 }
 
-static size_t form_groups(Level *level, double shift)
+size_t aggregate_pairs(const Sparse *out, const double *exit, double shift, uint32_t *group)
 {
-    size_t n = level->in.n;
-    uint32_t *group = level->group, count = 0, *joined = NEW(uint32_t, n);
-    for (size_t i = 0; i < n; i++)
-        group[i] = FREE;
-    for (size_t i = 0; i < n; i++) {
-        uint32_t j = group[i] == FREE && level->exit[i] > shift ? partner(level, i, true) : FREE;
+    uint32_t *pair = NEW(uint32_t, out->n), count = 0;
+    for (size_t i = 0; i < out->n; i++)
+        pair[i] = FREE;
+    for (size_t i = 0; i < out->n; i++) {
+        bool seeks = pair[i] == FREE && (!exit || exit[i] > shift);
+        uint32_t j = seeks ? partner(out, pair, i, true) : FREE;
         if (j != FREE)
-            group[i] = group[j] = count++;
+            pair[i] = pair[j] = count++;
     }
     bool idle = false; /* states that the shift outweighs need no help, and share one group */
-    for (size_t i = 0; i < n; i++) {
-        uint32_t j = group[i] == FREE && level->exit[i] > shift ? partner(level, i, false) : FREE;
-        joined[i] = group[i] != FREE ? group[i] : j != FREE ? group[j] : count;
-        idle |= joined[i] == count;
+    for (size_t i = 0; i < out->n; i++) {
+        bool seeks = pair[i] == FREE && (!exit || exit[i] > shift);
+        uint32_t j = seeks ? partner(out, pair, i, false) : FREE;
+        group[i] = pair[i] != FREE ? pair[i] : j != FREE ? pair[j] : count;
+        idle |= group[i] == count;
     }
-    free(level->group);
-    level->group = joined;
+    free(pair);
     return count ? count + idle : 0;
 }
 
 Sparse aggregate_level(Level *level, double shift, const double *source)
 {
     const Sparse *out = &level->out;
-    size_t groups = form_groups(level, shift), count = 0;
+    size_t groups = aggregate_pairs(out, level->exit, shift, level->group), count = 0;
     if (!groups)
         return (Sparse){0};
     relax_weights(level, shift, source);

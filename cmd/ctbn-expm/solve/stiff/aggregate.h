@@ -20,6 +20,9 @@ typedef struct Level {
     double *r, *x, *residual, *correction;
 } Level;
 
+/* Gives each state its group, from the moves by source, and returns their number. With `exit`,
+ * states that leave more slowly than the shift are set aside in one. */
+size_t aggregate_pairs(const Sparse *out, const double *exit, double shift, uint32_t *group);
 /* Sets `weight`, `group` and `share`, and returns the groups' moves by source. There
  * are none (n is 0) if the shift already outweighs the moves. */
 Sparse aggregate_level(Level *level, double shift, const double *source);

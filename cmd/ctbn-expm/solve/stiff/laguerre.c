@@ -17,7 +17,6 @@
 #include "matrix/vector.h"
 #include "solve/series.h"
 #include "solve/stiff/resolvent.h"
-#include "solve/uniformise.h"
 
 #define REACH 6.0         /* of a step, in units of g */
 #define FIRST_SPAN 2000.0 /* rate * the time up to which uniformisation is cheaper */
@@ -41,6 +40,7 @@ static void laguerre_next(Laguerre *l, int k)
 
 typedef struct {
     Job *job;
+    Rest *rest;
     Resolvent *resolvent;
     double variation[MAX_TERMS + 1];
     double now;
@@ -153,11 +153,9 @@ static int try_step(Stepper *s, double end, double tolerance)
 static bool finish_at_limit(Stepper *s)
 {
     Job *job = s->job;
-    if (!job_limit(job, job->start) ||
-        vector_distance(s->p, job->limit, job->chain->n) > job->tolerance / 2)
+    if (!rest_reached(s->rest, s->now, s->p, s->area, s->level))
         return false;
-    projection_apply(job->projection, job->limit, s->level);
-    job_extend_constant(job, s->first, s->now, s->level, s->area);
+    rest_extend(s->rest, s->first, s->now, s->level, s->area);
     s->first = job->count;
     return true;
 }
@@ -202,25 +200,33 @@ static void take_steps(Stepper *s)
         finish_at_limit(s);
 }
 
-bool laguerre_solve(Job *job)
+size_t laguerre_early_times(const Job *job)
+{
+    return count_below(job->times, job->count, sizeof(double),
+                       nextafter(FIRST_SPAN / job->chain->rate, INFINITY));
+}
+
+bool laguerre_solve(Job *job, Rest *rest)
 {
     const Chain *chain = job->chain;
     size_t n = chain->n, size = job->projection->size;
-    Job early = *job;
     Stepper s = {job, .now = FIRST_SPAN / chain->rate};
-    /* The early times, while the fastest moves have not settled, go to uniformisation. */
-    early.count = count_below(job->times, job->count, sizeof(double), nextafter(s.now, INFINITY));
-    early.sought = true;
-    early.limit = NULL;
-    if (early.count && !uniformise(&early, INFINITY))
-        return false;
     s.resolvent = resolvent_new(chain);
     if (!s.resolvent)
         return false;
     double *room = NEW(double, 4 * (n + 1) + 3 * size), *projections = room + 4 * (n + 1);
-    s = (Stepper){job,         s.resolvent,        .now = s.now,          early.count,
-                  room,        room + n + 1,       room + 2 * (n + 1),    room + 3 * (n + 1),
-                  projections, projections + size, projections + 2 * size};
+    s = (Stepper){job,
+                  rest,
+                  s.resolvent,
+                  .now = s.now,
+                  laguerre_early_times(job),
+                  room,
+                  room + n + 1,
+                  room + 2 * (n + 1),
+                  room + 3 * (n + 1),
+                  projections,
+                  projections + size,
+                  projections + 2 * size};
     tabulate_variation(s.variation);
     vector_copy(s.p, job->start, n);
     series_advance(chain, FORWARD, s.now, SERIES_EXACT, s.p,

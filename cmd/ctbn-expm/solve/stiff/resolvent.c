@@ -74,8 +74,8 @@ static void precondition(const void *resolvent, const double *x, double *y)
 /* Knuth's two-sum: *high + *low gains x with no error but that of *low. */
 static inline void accumulate(double *high, double *low, double x)
 {
-    double sum = *high + x, subnet = sum - *high;
-    *low += (*high - (sum - subnet)) + (x - subnet);
+    double sum = *high + x, part = sum - *high;
+    *low += (*high - (sum - part)) + (x - part);
     *high = sum;
 }
 
