@@ -245,7 +245,9 @@ def evidence():
         most=4,
     )
     averaged = cost(f"ctbn-expm --average -t 10 --evidence e18.csv {ring_file(18)}").wall
-    show("its average over the span, over that smoothing", averaged / smoothed, "x", most=5)
+    curve = cost(f"ctbn-expm -t 0:10:0.5 --evidence e18.csv {ring_file(18)}").wall
+    show("the average over the span, over that smoothing", averaged / smoothed, "x")
+    show("  over smoothing at 21 times", averaged / curve, "x", most=4)
     job = f"-n 300000 -T 10 {ring_file(10)}"
     for what, file in ("20 instants", "e10.csv"), ("intervals and a jump", "held.csv"):
         show(

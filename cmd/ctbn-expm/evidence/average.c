@@ -19,7 +19,7 @@ static size_t cut_stretches(const Subject *subject, const Job *job, double last,
     double rate = job->chain->rate, span = convolution_span(job->chain), from = 0;
     double typical = job->chain->op->n <= SMALL_CHAIN ? LONG_SMALL_STRETCH : LONG_STRETCH;
     double steps = rate * fmin(last, job->times[job->count - 1]);
-    if (!span || steps > typical * (double)(subject->count + job->count))
+    if (span == 0 || steps > typical * (double)(subject->count + job->count))
         return 0;
     size_t count = 0, next = 0;
     for (size_t i = 0; i < job->count;) {

@@ -88,7 +88,7 @@ static void convolve(Convolution *c, bool watch_spreading)
 static double allowance(const Job *job, const Convolution *c, const double *mean, double total)
 {
     double share = job->tolerance / 4;
-    for (size_t i = 0; job->relative && i < job->projection->size; i++)
+    for (size_t i = 0; job->relative > 0 && i < job->projection->size; i++)
         if (mean[i] > 0)
             share = fmin(share, job->relative / 4 * fmax(mean[i], JOB_SMALLEST));
     return share * total / ((double)c->terms + c->span + 1);

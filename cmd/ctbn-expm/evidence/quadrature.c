@@ -89,7 +89,7 @@ void quadrature_average(Timeline *timeline, const Subject *subject, const Job *j
         change = 0;
         for (size_t i = 0; i < job->count; i++)
             change = fmax(change, vector_distance(job->out + i * size, coarse + i * size, size));
-        for (size_t i = 0; job->relative && i < job->count * size; i++)
+        for (size_t i = 0; job->relative > 0 && i < job->count * size; i++)
             change = fmax(change, fabs(job->out[i] - coarse[i]) / fmax(job->out[i], JOB_SMALLEST) *
                                       job->tolerance / job->relative);
         vector_copy(coarse, job->out, job->count * size);

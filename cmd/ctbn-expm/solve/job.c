@@ -33,5 +33,5 @@ double job_least(Job *job, const double *cells)
 
 bool job_allows(Job *job, double error, const double *cells)
 {
-    return !job->relative || error <= job->relative * job_least(job, cells);
+    return job->relative == 0 || error <= job->relative * job_least(job, cells);
 }

@@ -52,7 +52,7 @@ bool rest_reached(Rest *rest, double now, const double *v, const double *area, d
         fmin(tail.decay_error, (tail.spread + CHAIN_ROUNDING) * now * job->chain->rate);
     double leaked = fmin(tail.decay * (job->times[job->count - 1] - now), 1) * tail.passing;
     if (tail.error + decay_error * leaked > job->tolerance / 4 ||
-        (job->relative && !is_relatively_right(rest, &tail, now, area)))
+        (job->relative > 0 && !is_relatively_right(rest, &tail, now, area)))
         return false;
     projection_apply(job->projection, v, level);
     rest->decay = tail.decay;

@@ -16,6 +16,7 @@
 /* In nanoseconds: uniformisation as a last resort, and if it could only end early. */
 #define LONGEST_RUN 1e12
 #define LONGEST_HOPE 2e10
+#define USUAL_LEAST 1e-3   /* a guess at the smallest value, which mostly saves a second run */
 #define FINEST_STEPS 1e-13 /* the least tolerance that implicit steps are asked for */
 
 /* With every probability relatively accurate. */
@@ -50,7 +51,7 @@ static bool drop_noise(const Job *job)
     enum { POWERS = 1100 };
     size_t size = job->projection->size;
     double allowed = job->tolerance / 5, *sum = NEW(double, POWERS);
-    for (double *row = job->out; !job->relative && row < job->out + job->count * size;
+    for (double *row = job->out; job->relative == 0 && row < job->out + job->count * size;
          row += size) {
         int power = 0, deepest = 0;
         for (size_t i = 0; i < size; i++)
@@ -81,11 +82,13 @@ static bool step_implicitly(Job *job, Rest *rest)
     job->count = count;
     Job absolute = *job;
     absolute.relative = 0;
+    if (job->relative > 0)
+        absolute.tolerance = fmin(job->tolerance, USUAL_LEAST * job->relative);
     for (int run = 0; begun && run < 2; run++) {
         Rest own = {&absolute};
-        bool solved = laguerre_solve(&absolute, job->relative ? &own : rest);
+        bool solved = laguerre_solve(&absolute, job->relative > 0 ? &own : rest);
         rest_free(&own);
-        if (!solved || !job->relative)
+        if (!solved || job->relative == 0)
             return solved;
         double least = INFINITY;
         for (size_t i = early; i < job->count; i++)
@@ -132,7 +135,7 @@ static bool solve_finite(Job *job, Rest *rest)
 _Noreturn static void refuse_finite(const Job *job)
 {
     double fastest = job->chain->rate / CHAIN_HEADROOM;
-    if (job->relative)
+    if (job->relative > 0)
         fail("cannot bring every value within a relative %g on these %zu states: the fastest rate "
              "(%.3g) takes too many steps before the chain has mixed; ask for earlier times, or "
              "merge the states that fast moves join",

@@ -41,7 +41,7 @@ static double span_of(const Run *run, size_t time)
 static double first_weight(const Run *run, size_t time, double k)
 {
     double span = span_of(run, time);
-    bool far = run->job->relative && run->job->measure == AT_INSTANT && span > 0;
+    bool far = run->job->relative > 0 && run->job->measure == AT_INSTANT && span > 0;
     if (!(span - (far ? FAR : run->spread) * sqrt(span) <= k))
         return 0;
     double weight = far ? exp(k * log(span) - span - lgamma(k + 1)) : 1;
@@ -200,13 +200,14 @@ bool uniformise(Job *job, Rest *rest, double max_products)
 {
     const Chain *chain = job->chain;
     size_t size = job->projection->size;
-    Run run = {job,
-               rest,
-               sqrt(2 * log(100 / fmin(job->tolerance, job->relative ? job->relative / 100 : 1))),
-               .windows = NEW(Window, job->count),
-               .level = NEW(double, size),
-               .before = NEW(double, size),
-               .change = INFINITY};
+    Run run = {
+        job,
+        rest,
+        sqrt(2 * log(100 / fmin(job->tolerance, job->relative > 0 ? job->relative / 100 : 1))),
+        .windows = NEW(Window, job->count),
+        .level = NEW(double, size),
+        .before = NEW(double, size),
+        .change = INFINITY};
     double *v = vector_new(chain->op), *next = vector_new(chain->op);
     double needed = right_edge(&run, job->count - 1);
     vector_copy(v, job->start, chain->n);

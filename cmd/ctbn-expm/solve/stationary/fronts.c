@@ -59,6 +59,7 @@ static void add_neighbours(Planner *p, uint32_t place)
     for (int side = 0; side < 2; side++)
         for (size_t k = p->moves[side]->start[state]; k < p->moves[side]->start[state + 1]; k++)
             add_member(p, plan->place[p->moves[side]->index[k]], place);
+    ASSERT(p->waiting[place] == FRONT_NONE || plan->front);
     for (uint32_t f = p->waiting[place]; f != FRONT_NONE; f = plan->front[f].sibling)
         for (uint32_t i = 0; i < plan->front[f].borders; i++)
             add_member(p, plan->front[f].border[i], place);
@@ -116,6 +117,7 @@ Fronts fronts_plan(const Sparse *in, const Sparse *out, double most)
         fronts_free(&plan);
         return plan;
     }
+    ASSERT(plan.state);
     plan.place = NEW(uint32_t, n);
     for (uint32_t i = 0; i < n; i++)
         plan.place[plan.state[i]] = i;

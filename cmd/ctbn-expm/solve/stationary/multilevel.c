@@ -8,7 +8,6 @@
 #include "solve/stiff/aggregate.h"
 
 enum {
-    SWEEPS_ALONE = 12, /* in a step of a single level, beside which an extrapolation costs little */
     SWEEPS_TO_SHAPE = 6, /* of a guess on each level, before its groups are weighted */
     COARSEST = 200,      /* states, which are eliminated */
     SHRINKAGE = 3 /* of the work on a level, after which the next is visited twice (a W-cycle) */
@@ -139,12 +138,19 @@ static bool cycle(const Multilevel *level, double *x)
     return true;
 }
 
+/* In a step of a single level: enough that an extrapolation costs little beside them. Where the
+ * order follows the flow, few steps are needed, so shorter ones waste less. */
+static int sweeps_alone(const Multilevel *level)
+{
+    return level->both_ways ? 12 : 6;
+}
+
 bool multilevel_step(void *multilevel, double *x)
 {
     const Multilevel *level = multilevel;
     if (level->coarser)
         return cycle(level, x);
-    for (int i = 0; i < SWEEPS_ALONE; i += 3) {
+    for (int i = 0; i < sweeps_alone(level); i += 3) {
         sweep(level, x);
         sweep(level, x);
         sweep_back(level, x);
@@ -166,7 +172,7 @@ static double cycle_cost(const Multilevel *level)
 
 double multilevel_cost(const Multilevel *level)
 {
-    return level->coarser ? cycle_cost(level) : SWEEPS_ALONE * sweep_cost(level);
+    return level->coarser ? cycle_cost(level) : sweeps_alone(level) * sweep_cost(level);
 }
 
 /* The pattern of the merged chain, and where each move goes in it. */

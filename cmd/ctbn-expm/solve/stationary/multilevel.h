@@ -15,7 +15,7 @@ typedef struct Multilevel Multilevel;
 Multilevel *multilevel_new(const Sparse *in, bool both_ways);
 void multilevel_free(Multilevel *level);
 /* Adds the coarser levels, with groups that suit a guess at the law. */
-void multilevel_coarsen(Multilevel *level, const double *x);
+void multilevel_coarsen(Multilevel *level, const double *guess);
 /* Some sweeps, or with coarser levels one cycle; the step of an Iteration. */
 bool multilevel_step(void *level, double *x);
 /* In nanoseconds. */
