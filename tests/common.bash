@@ -13,7 +13,7 @@ setup() {
 }
 
 ring() {
-    awk -v n="$1" -f "$ROOT/share/awk/ring.awk"
+    awk -v n="$1" -f "$DATA/ring-tables.awk"
 }
 
 # A birth-death chain of $1 states from 0, up at rate $2 and down at rate $3.

@@ -67,7 +67,7 @@ bad() {
     bad 3 'needs 2 rows' 'cim A\n. 1'
     bad 4 'decimal mark' 'cim A\nu -> d 1,5'
     bad 3 'applies when B=d' 'cim A | B=u\ncim B'
-    bad 4 'ties .* line 3 when B=d' 'cim A | B=u|d\ncim A | B=d\ncim B'
+    bad 4 'ties .* line 3 when B=d' 'cim A | B=u|d\ncim A | B=d\nu -> d 1\ncim B'
     bad 3 'own parent' 'cim A | A=u'
     bad 3 "no variable 'C'" 'cim C'
     bad 2 'has no cim' 'cim A'

@@ -2,26 +2,9 @@
 #include "base/alloc.h"
 #include "matrix.h"
 #include "model/choose.h"
-#include "model/condition.h"
-#include "model/joint.h"
+#include "model/graph.h"
 #include "model/parse.h"
-
-static int *clamped_states(const Model *model, List clamps)
-{
-    int *held = NEW(int, (size_t)model->count);
-    for (int v = 0; v < model->count; v++)
-        held[v] = -1;
-    for (int i = 0; i < clamps.count; i++) {
-        Condition clamp = condition_parse(model, clamps.item[i]);
-        for (const Term *term = clamp.terms; term < clamp.terms + clamp.count; term++) {
-            if (term->count > 1 || held[term->var] >= 0)
-                fail_usage("--clamp holds '%s' at one state, not several",
-                           model->vars[term->var].name);
-            held[term->var] = term->states[0];
-        }
-    }
-    return held;
-}
+#include "model/variant.h"
 
 int main(int argc, char **argv)
 {
@@ -46,15 +29,18 @@ int main(int argc, char **argv)
     const char *path = options_parse(&tool, argc, argv).item[0];
 
     Model *model = model_read(path, defines);
-    int *held = clamped_states(model, clamps);
-    VarSet kept = joint_ancestors(model, choose_variables(&keep, model, true), held,
-                                  NEW(bool, (size_t)model->count));
-    if (!kept.count)
+    int *held = variant_clamp(model, COMMAND_LINE, clamps);
+    VarSet chosen = choose_variables(&keep, model, true), unclamped = {0};
+    for (int i = 0; i < chosen.count; i++)
+        if (held[chosen.var[i]] < 0)
+            PUSH(unclamped.var, unclamped.count, chosen.var[i]);
+    if (!unclamped.count)
         fail_usage("--clamp leaves no variable");
-    Model *part = joint_part(model, kept, held);
+    VarSet kept = graph_ancestors(model, unclamped, NEW(bool, (size_t)graph_size(model)));
+    States states = states_choose(model, kept, dense);
     if (dense)
-        matrix_write_table(part);
+        matrix_write_table(&states);
     else
-        matrix_write_market(part);
+        matrix_write_market(&states, model, held);
     return 0;
 }

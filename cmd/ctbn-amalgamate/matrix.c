@@ -6,10 +6,10 @@
 #include "base/name.h"
 #include "base/number.h"
 #include "base/ordered.h"
-#include "model/joint.h"
+#include "legend.h"
 #include "model/write.h"
 
-enum { ENTRIES_PER_TASK = 1 << 14, COMMENT_WIDTH = 1000, MAX_TABLE_STATES = 1 << 14 };
+enum { ENTRIES_PER_TASK = 1 << 14 };
 enum { RATE_SLOT_BITS = 15, DIAGONAL_SLOT_BITS = 8 };
 
 /* A number as text, short enough to be copied whole. */
@@ -39,9 +39,8 @@ typedef struct {
 } Row;
 
 typedef struct Matrix {
-    const Model *model;
-    size_t states, rows_per_task;
-    double entries;
+    const States *states;
+    size_t rows_per_task;
     void (*write_row)(Text *out, const struct Matrix *matrix, const Row *row);
 } Matrix;
 
@@ -59,18 +58,6 @@ static inline const Digits *digits_of(Cache *cache, double x)
         memcpy(slot->digits.text, text, sizeof slot->digits.text);
     }
     return &slot->digits;
-}
-
-static Matrix prepare(const Model *model, double max_states)
-{
-    double states = joint_size(model);
-    if (states > max_states)
-        fail("%d variables have %.3g joint states, past the limit of %.0f: use --keep, or give the "
-             "model to ctbn-expm or ctbn-sample",
-             model->count, states, max_states);
-    Matrix matrix = {model, (size_t)states, .entries = states + joint_moves(model)};
-    report_note("%zu states, %.0f entries", matrix.states, matrix.entries);
-    return matrix;
 }
 
 /* A later variable's moves land further from the diagonal than an earlier one's. So those to the
@@ -95,32 +82,42 @@ static void sort_row(Row *row, Rates rates, Move *middle)
     row->count = (size_t)(right - left);
 }
 
+typedef struct {
+    Cache cache;
+    JointReader reader;
+    Move *moves, *sorted;
+} Worker;
+
+static Worker *new_worker(const States *states)
+{
+    Worker *w = NEW(Worker, 1);
+#pragma omp critical
+    w->reader = joint_reader(states->model, states->list, true);
+    w->moves = NEW(Move, w->reader.widest);
+    w->sorted = NEW(Move, 3 * w->reader.widest + 1);
+    return w;
+}
+
 static void write_rows(Task *task, void *shared)
 {
     const Matrix *matrix = shared;
-    const Model *model = matrix->model;
     if (!task->local)
-        task->local = NEW(Cache, 1);
-    size_t first = task->number * matrix->rows_per_task, widest = joint_widest(model);
-    size_t end = MIN(first + matrix->rows_per_task, matrix->states);
-    int *state = NEW(int, (size_t)model->count);
-    Move *moves = NEW(Move, widest), *sorted = NEW(Move, 3 * widest + 1);
-    joint_decode(model, first, state);
-    for (Row row = {first, state, .cache = task->local}; row.index < end; row.index++) {
-        sort_row(&row, joint_row(model, row.index, state, moves), sorted + widest);
+        task->local = new_worker(matrix->states);
+    Worker *w = task->local;
+    size_t first = task->number * matrix->rows_per_task;
+    size_t end = MIN(first + matrix->rows_per_task, matrix->states->count);
+    for (Row row = {first, w->reader.state, .cache = &w->cache}; row.index < end; row.index++) {
+        joint_seek(&w->reader, row.index);
+        sort_row(&row, joint_row(&w->reader, w->moves), w->sorted + w->reader.widest);
         matrix->write_row(&task->out, matrix, &row);
-        joint_next(model, state);
     }
-    report_progress("rows", (double)first, (double)matrix->states);
-    free(state);
-    free(moves);
-    free(sorted);
+    report_progress("rows", (double)first, (double)matrix->states->count);
 }
 
 static void write_all_rows(Matrix *matrix, double entries_per_row)
 {
     matrix->rows_per_task = (size_t)(ENTRIES_PER_TASK / entries_per_row) + 1;
-    ordered_run((matrix->states - 1) / matrix->rows_per_task + 1, write_rows, matrix);
+    ordered_run((matrix->states->count - 1) / matrix->rows_per_task + 1, write_rows, matrix);
 }
 
 static void write_market_row(Text *out, const Matrix *matrix, const Row *row)
@@ -141,40 +138,18 @@ static void write_market_row(Text *out, const Matrix *matrix, const Row *row)
     out->length = (size_t)(p - out->data);
 }
 
-/* Long lines are folded between characters, as Matrix Market allows 1,024 to a line. */
-static void write_comments(Text *out, const Model *model)
+void matrix_write_market(const States *states, const Model *whole, const int *held)
 {
-    Text lines = {0};
-    text_add(&lines, JOINT_COMMENT_VERSION "\n");
-    model_write(&lines, model, false);
-    for (const char *c = lines.data; *c; c++) {
-        for (const char *prefix = JOINT_COMMENT; *c != '\n'; prefix = JOINT_COMMENT_CONTINUED) {
-            const char *end = memchr(c, '\n', strnlen(c, COMMENT_WIDTH));
-            for (end = end ? end : c + COMMENT_WIDTH; (*end & 0xc0) == 0x80;)
-                end--;
-            text_add(out, prefix);
-            text_append(out, c, (size_t)(end - c));
-            text_end_line(out);
-            c = end;
-        }
-    }
-    free(lines.data);
-}
-
-void matrix_write_market(const Model *model)
-{
-    Matrix matrix = prepare(model, JOINT_MAX_STATES);
-    matrix.write_row = write_market_row;
     Text out = {0};
     text_add(&out, "%%MatrixMarket matrix coordinate real general\n");
-    write_comments(&out, model);
-    const double sizes[] = {(double)matrix.states, (double)matrix.states, matrix.entries};
+    legend_write(&out, states, whole, held);
+    double count = (double)states->count, sizes[] = {count, count, count + states->moves};
     for (int i = 0; i < 3; i++) {
         text_add_number(&out, sizes[i]);
         text_add(&out, i < 2 ? " " : "\n");
     }
     text_flush(&out);
-    write_all_rows(&matrix, matrix.entries / (double)matrix.states);
+    write_all_rows(&(Matrix){states, .write_row = write_market_row}, sizes[2] / count);
 }
 
 static void write_state_name(Text *out, const Model *model, const int *state)
@@ -190,8 +165,8 @@ static void write_state_name(Text *out, const Model *model, const int *state)
 
 static void write_table_row(Text *out, const Matrix *matrix, const Row *row)
 {
-    write_state_name(out, matrix->model, row->state);
-    for (size_t column = 0, i = 0; column < matrix->states; column++) {
+    write_state_name(out, matrix->states->model, row->state);
+    for (size_t column = 0, i = 0; column < matrix->states->count; column++) {
         bool given = i < row->count && row->entries[i].to == column;
         text_append(out, ",0", given ? 1 : 2);
         if (given) {
@@ -203,34 +178,33 @@ static void write_table_row(Text *out, const Matrix *matrix, const Row *row)
 }
 
 /* Left empty where the model gives no start, as a table without one starts uniformly too. */
-static void write_corner(Text *out, const Matrix *matrix)
+static void write_corner(Text *out, const States *states)
 {
     bool given = false;
-    for (int v = 0; v < matrix->model->count; v++)
-        given |= matrix->model->vars[v].start != NULL;
+    for (int v = 0; v < states->model->count; v++)
+        given |= states->model->vars[v].start != NULL;
     if (!given)
         return;
-    double *start = NEW(double, matrix->states);
-    joint_start(matrix->model, start);
-    for (size_t i = 0; i < matrix->states; i++) {
+    double *start = NEW(double, states->count);
+    joint_start(states->model, states->list, start);
+    for (size_t i = 0; i < states->count; i++) {
         text_add(out, i ? " " : JOINT_CORNER);
         text_add_exact(out, start[i]);
     }
     free(start);
 }
 
-void matrix_write_table(const Model *model)
+void matrix_write_table(const States *states)
 {
-    Matrix matrix = prepare(model, MAX_TABLE_STATES);
-    matrix.write_row = write_table_row;
     Text out = {0};
-    int *state = NEW(int, (size_t)model->count);
-    write_corner(&out, &matrix);
-    for (size_t i = 0; i < matrix.states; i++, joint_next(model, state)) {
+    write_corner(&out, states);
+    JointReader reader = joint_reader(states->model, states->list, false);
+    for (size_t i = 0; i < states->count; i++) {
+        joint_seek(&reader, i);
         text_add(&out, ",");
-        write_state_name(&out, model, state);
+        write_state_name(&out, states->model, reader.state);
     }
     text_add(&out, "\n");
     text_flush(&out);
-    write_all_rows(&matrix, (double)matrix.states);
+    write_all_rows(&(Matrix){states, .write_row = write_table_row}, (double)states->count);
 }

@@ -1,10 +1,11 @@
-/* The joint generator, streamed a row at a time. */
+/* Writes the joint generator, in either form of ctbn-matrix(5). */
 #ifndef MATRIX_H
 #define MATRIX_H
 
-#include "model/model.h"
+#include "states.h"
 
-void matrix_write_market(const Model *model);
-void matrix_write_table(const Model *model);
+/* The states are those of a part of `whole`, and `held` is from variant_clamp. */
+void matrix_write_market(const States *states, const Model *whole, const int *held);
+void matrix_write_table(const States *states);
 
 #endif

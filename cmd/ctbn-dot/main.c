@@ -1,17 +1,21 @@
 /* ctbn-dot: a model's graph, for Graphviz. */
 #include <string.h>
 
+#include "base/alloc.h"
+#include "model/graph.h"
 #include "model/parse.h"
-#include "model/rates.h"
 
 /* Graphviz expands backslashes and entities in what it shows. */
 static void add_string(Text *out, const char *name, bool as_label)
 {
     text_add(out, "\"");
-    for (const char *c = name; *c; c++) {
-        text_add(out, *c == '"' || *c == '\\' ? "\\" : "");
-        text_append(out, c, 1);
-        text_add(out, *c == '&' && as_label ? "amp;" : "");
+    for (const char *c = name; *c;) {
+        size_t plain = strcspn(c, "\"\\&");
+        text_append(out, c, plain);
+        c += plain;
+        if (*c)
+            text_add(out, *c == '&' ? as_label ? "&amp;" : "&" : *c == '"' ? "\\\"" : "\\\\");
+        c += *c != 0;
     }
     text_add(out, "\"");
 }
@@ -44,13 +48,17 @@ int main(int argc, char **argv)
     text_add(&out, "digraph ctbn {\n");
     for (int v = 0; v < model->count; v++)
         add_node(&out, model->vars[v].name);
-    for (const Variable *var = model->vars; var < model->vars + model->count; var++)
-        for (int i = 0; i < rates_parents(var).count; i++) {
-            add_string(&out, model->vars[rates_parents(var).var[i]].name, false);
+    for (int v = 0; v < model->count; v++) {
+        VarSet parents = graph_parents(model, v);
+        for (int i = 0; i < parents.count; i++) {
+            add_string(&out, model->vars[parents.var[i]].name, false);
             text_add(&out, " -> ");
-            add_string(&out, var->name, false);
-            text_add(&out, ";\n");
+            add_string(&out, model->vars[v].name, false);
+            text_add(&out, ";");
+            text_end_line(&out);
         }
+        free(parents.var);
+    }
     text_add(&out, "}\n");
     text_flush(&out);
     return 0;

@@ -3,65 +3,93 @@
 
 #include "base/alloc.h"
 #include "matrix/memory.h"
-#include "model/choose.h"
+#include "model/variant.h"
 #include "query/answer.h"
 #include "query/output.h"
 
 #define FINEST_TOLERANCE 1e-14
 
 typedef struct {
-    const char *times, *evidence;
+    const char *evidence, *schedule;
     double memory;
-    Choice choice;
-    List initial, events, defines;
-    bool joint, average, dwell, passage, filter, loglik;
+    List initial, clamps, defines;
+    bool dwell, loglik;
 } Flags;
 
-static void check_usage(const Flags *f, const Times *times)
+static bool reaches_inf(const Question *q)
 {
-    bool chooses = f->choice.names.count || f->choice.patterns.count;
-    if (f->average && f->dwell)
-        fail_usage("--average and --dwell exclude each other");
-    if (f->passage && !f->events.count)
-        fail_usage("--first-passage needs --event");
-    if (f->events.count && chooses)
-        fail_usage("--event reports one derived variable, so --var and --match do not apply");
-    if ((f->filter || f->loglik) && !f->evidence)
-        fail_usage("--filter and --loglik need --evidence");
-    if (f->loglik && (f->events.count || f->joint || f->average || f->dwell))
-        fail_usage("--loglik replaces the distribution, so --event, --joint, --average and --dwell "
-                   "do not apply");
-    if (f->evidence && (f->passage || (f->dwell && isinf(times->sorted[times->distinct - 1]))))
-        fail_usage("--evidence goes with neither --first-passage nor --dwell -t inf");
+    return isinf(q->times.sorted[q->times.distinct - 1]);
 }
 
-static void read_events(Query *query, List texts)
+static void check_usage(const Flags *f, const Query *query)
 {
-    const Model *model = query->source.model;
-    bool *named = NEW(bool, (size_t)model->count);
-    for (int e = 0; e < texts.count; e++) {
-        PUSH(query->event, query->events, condition_parse(model, texts.item[e]));
-        for (int t = 0; t < query->event[e].count; t++)
-            named[query->event[e].terms[t].var] = true;
-    }
-    for (int v = 0; v < model->count; v++)
-        if (named[v])
-            PUSH(query->chosen.var, query->chosen.count, v);
-    free(named);
+    const Question *q = &query->question;
+    if (q->average && f->dwell)
+        fail_usage("--average and --dwell exclude each other");
+    if ((query->filter || f->loglik) && !f->evidence)
+        fail_usage("--filter and --loglik need --evidence");
+    if (f->loglik && (q->events.count || q->means.count || q->joint || q->average || f->dwell))
+        fail_usage("--loglik replaces the distribution, so --event, --mean, --joint, --average and "
+                   "--dwell do not apply");
+    if (f->evidence && (q->passage || q->entries || (f->dwell && reaches_inf(q))))
+        fail_usage("--evidence goes with neither --first-passage, --entries nor --dwell -t inf; at "
+                   "finite times, ctbn-sample --evidence --totals estimates them");
+    if (query->tolerance < FINEST_TOLERANCE)
+        fail("cannot bring the error within %g: doubles allow a --tolerance of %g at best",
+             query->tolerance, FINEST_TOLERANCE);
+}
+
+static Ask kind_of(const Question *q)
+{
+    if (question_has_means(q) || (q->events.count && !q->condition))
+        return ASK_FORMULAS;
+    if (q->events.count)
+        return q->passage ? ASK_PASSAGE : ASK_EVENT;
+    return q->joint ? ASK_JOINT : ASK_MARGINALS;
+}
+
+static VarSet named_in_conditions(const Question *q)
+{
+    VarSet named = {0};
+    for (int e = 0; e < q->events.count; e++)
+        for (int t = 0; t < q->condition[e].count; t++)
+            PUSH(named.var, named.count, q->condition[e].terms[t].var);
+    varset_sort(&named);
+    return named;
+}
+
+static void check_fixed_formulas(const Query *query)
+{
+    const Question *q = &query->question;
+    for (int i = q->event < 0 ? 0 : -1; i < q->means.count; i++)
+        if (settings_affect(query->settings, i < 0 ? q->event : q->mean[i]))
+            fail_usage("with --evidence, --event and --mean cannot use a parameter that changes: "
+                       "write its value");
 }
 
 static void read_inputs(Query *query, const Flags *f, const char *path)
 {
     query->source = source_read(input_open(path), f->defines);
     Model *model = query->source.model;
-    for (int i = 0; i < f->initial.count; i++)
-        condition_set_initial(model, f->initial.item[i]);
-    if (f->events.count)
-        read_events(query, f->events);
-    else if (!f->loglik)
-        query->chosen = choose_variables(&f->choice, model, true);
-    if (f->evidence)
+    if (query->source.matrix.n && (f->clamps.count || f->schedule))
+        fail_usage(
+            "--clamp and --schedule change a model's rates, but this is a matrix: give the model");
+    if (!model->symbols)
+        model->symbols = NEW(Symbols, 1);
+    variant_set_initial(model, f->initial);
+    free(variant_clamp(model, COMMAND_LINE, f->clamps));
+    query->settings = settings_new(model);
+    query->schedule = schedule_read(query->settings, f->schedule);
+    question_bind(&query->question, model);
+    query->ask = f->loglik ? ASK_LOGLIK : kind_of(&query->question);
+    if (query->ask == ASK_EVENT || query->ask == ASK_PASSAGE)
+        query->chosen = named_in_conditions(&query->question);
+    else if (query->ask == ASK_MARGINALS || query->ask == ASK_JOINT)
+        query->chosen = choose_variables(&query->question.choice, model, true);
+    if (f->evidence) {
         query->evidence = evidence_read(input_open(f->evidence), model);
+        check_fixed_formulas(query);
+    }
 }
 
 int main(int argc, char **argv)
@@ -69,21 +97,16 @@ int main(int argc, char **argv)
     Flags f = {0};
     Query query = {.tolerance = 1e-10};
     const Option options[] = {
-        {'t', "times", "TIMES", "numbers, FROM:TO:STEP ranges and inf (default: 5000)", option_text,
-         &f.times},
-        OPTION_VAR(&f.choice),
-        OPTION_MATCH(&f.choice),
-        {0, "initial", "CONDITION", "start in these states", option_list, &f.initial},
-        {0, "joint", NULL, "the joint law of the chosen variables", option_flag, &f.joint},
-        {0, "average", NULL, "the mean over [0,t]", option_flag, &f.average},
-        {0, "dwell", NULL, "the expected time in each state during [0,t]", option_flag, &f.dwell},
-        {0, "event", "CONDITION", "report whether this holds (repeatable: any of them)",
-         option_list, &f.events},
-        {0, "first-passage", NULL, "report whether the event has held by t", option_flag,
-         &f.passage},
+        OPTIONS_QUESTION(&query.question, "numbers, FROM:TO:STEP ranges and inf (default: 5000)"),
+        {0, "dwell", NULL,
+         "the expected time in each state during [0,t], or the integral of a mean", option_flag,
+         &f.dwell},
+        OPTION_INITIAL(&f.initial),
+        OPTION_CLAMP(&f.clamps),
+        OPTION_SCHEDULE(&f.schedule),
         {0, "evidence", "FILE", "condition on these observations", option_text, &f.evidence},
         {0, "filter", NULL, "condition each result for t on the observations up to t", option_flag,
-         &f.filter},
+         &query.filter},
         {0, "loglik", NULL, "write the log-likelihood of the evidence", option_flag, &f.loglik},
         {0, "tolerance", "E", "bound on each distribution's total error (default: 1e-10)",
          option_positive, &query.tolerance},
@@ -99,26 +122,17 @@ int main(int argc, char **argv)
                        1,
                        options};
     const char *path = options_parse(&tool, argc, argv).item[0];
-    query.times = times_parse("-t", f.times ? f.times : "5000", false);
-    check_usage(&f, &query.times);
-    if (query.tolerance < FINEST_TOLERANCE)
-        fail("cannot bring the error within %g: doubles allow a --tolerance of %g at best",
-             query.tolerance, FINEST_TOLERANCE);
+    if (!query.question.when)
+        query.question.when = "5000";
+    question_check(&query.question);
+    check_usage(&f, &query);
     query.tolerance = fmin(query.tolerance, 0.01);
-    query.ask = f.loglik         ? ASK_LOGLIK
-                : f.passage      ? ASK_PASSAGE
-                : f.events.count ? ASK_EVENT
-                : f.joint        ? ASK_JOINT
-                                 : ASK_MARGINALS;
-    query.measure = f.dwell ? IN_TOTAL : f.average ? ON_AVERAGE : AT_INSTANT;
-    query.joint_layout = f.joint;
-    query.filter = f.filter;
+    query.measure = f.dwell ? IN_TOTAL : query.question.average ? ON_AVERAGE : AT_INSTANT;
 
     memory_start(f.memory);
     memory_keep_heap();
     read_inputs(&query, &f, path);
-    if (!query.source.matrix.n && !f.loglik &&
-        isfinite(query.times.sorted[query.times.distinct - 1]))
+    if (!query.source.matrix.n && !f.loglik && !reaches_inf(&query.question))
         memory_suggest(", or estimate with ctbn-sample");
     query_write(&query, query_answer(&query));
     return 0;

@@ -1,13 +1,39 @@
 /* ctbn-learn: a model from trajectories. */
 #include <limits.h>
+#include <math.h>
 
 #include "base/alloc.h"
 #include "fit.h"
 #include "initial.h"
+#include "model/graph.h"
 #include "model/parse.h"
+#include "model/rates.h"
 #include "model/write.h"
 #include "paths/trajectory_read.h"
 #include "search.h"
+
+enum { MAX_ROWS = 1 << 22 };
+
+/* Each configuration of a variable's parents gets its own rates, also where the model has formulas.
+ */
+static Model *read_structure(const char *path, List defines)
+{
+    Model *model = model_read(path, defines);
+    for (int v = 0; v < model->count; v++) {
+        Variable *var = &model->vars[v];
+        if (rates_are_tabulated(var))
+            continue;
+        if (isinf(rates_count_rows(model, v, MAX_ROWS)))
+            fail_at((Place){model->symbols->file, var->line},
+                    "'%.80s' has too many parents to learn its rates in each of their "
+                    "configurations; the limit is 2^22 rows",
+                    var->name);
+        VarSet parents = graph_parents(model, v);
+        var->cim = rule_make(model, parents.var, parents.count);
+        free(parents.var);
+    }
+    return model;
+}
 
 int main(int argc, char **argv)
 {
@@ -35,8 +61,8 @@ int main(int argc, char **argv)
     if (defines.count && !structure)
         fail_usage("-D goes with --structure");
 
-    History history =
-        history_read(structure ? model_read(structure, defines) : NEW(Model, 1), files, entered);
+    History history = history_read(structure ? read_structure(structure, defines) : NEW(Model, 1),
+                                   files, entered);
     history_condense(&history);
     const Moves *moves = moves_find(&history);
     if (!structure)

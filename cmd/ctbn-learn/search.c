@@ -63,7 +63,7 @@ static bool improve(Climb *c)
         (double)c->history->count * vars * vars > PAIR_BUDGET)
         return false;
     for (int v = 0; v < vars; v++)
-        if (v != c->child && joint_position(c->parents, v) < 0 &&
+        if (v != c->child && varset_position(c->parents, v) < 0 &&
             try_from(c, toggled(c->parents, v)))
             return true;
     return false;

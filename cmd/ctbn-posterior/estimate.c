@@ -43,14 +43,19 @@ static int compare_cells(const void *a, const void *b, void *context)
     return 0;
 }
 
+static bool keeps_order(const Study *study)
+{
+    return study->declared || study->shown != study->model;
+}
+
 static Layout lay_out(const Study *study)
 {
-    const Model *model = study->model;
+    const Model *model = study->shown;
     size_t columns = study->totals->joint ? (size_t)study->chosen.count : 1;
-    Layout layout = {study->totals, ranks_of(&model->names, study->declared),
+    Layout layout = {study->totals, ranks_of(&model->names, keeps_order(study)),
                      NEW(int *, (size_t)model->count), NEW(int, columns)};
     for (int v = 0; v < model->count; v++)
-        layout.state_rank[v] = ranks_of(&model->vars[v].states, study->declared);
+        layout.state_rank[v] = ranks_of(&model->vars[v].states, keeps_order(study));
     for (size_t i = 0; i < columns; i++)
         layout.column[i] = (int)i;
     qsort_r(layout.column, columns, sizeof(int), compare_columns, &layout);
@@ -73,11 +78,15 @@ static void check_windows(const Totals *totals)
 static void write_header(Text *out, const Study *study, const Layout *layout)
 {
     text_add(out, "time,");
+    if (study->totals->means) {
+        text_add(out, "name,mean,stderr\n");
+        return;
+    }
     if (!study->totals->joint)
         text_add(out, "var,state,");
     else
         for (int i = 0; i < study->chosen.count; i++) {
-            name_add_cell(out, study->model->vars[study->chosen.var[layout->column[i]]].name);
+            name_add_cell(out, study->shown->vars[study->chosen.var[layout->column[i]]].name);
             text_add(out, ",");
         }
     text_add(out, "probability,stderr\n");
@@ -93,11 +102,13 @@ static void write_row(Text *out, const Study *study, const Layout *layout, int c
     text_add(out, ",");
     for (int i = 0; i < totals->pairs[cell]; i++) {
         const int *pair = key + 2 * (size_t)layout->column[i];
-        const Variable *var = &study->model->vars[pair[0]];
+        const Variable *var = &study->shown->vars[pair[0]];
         if (!totals->joint) {
             name_add_cell(out, var->name);
             text_add(out, ",");
         }
+        if (totals->means)
+            break;
         name_add_cell(out, var->states.key[pair[1]]);
         text_add(out, ",");
     }

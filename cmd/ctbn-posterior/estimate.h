@@ -2,7 +2,7 @@
 #ifndef ESTIMATE_H
 #define ESTIMATE_H
 
-#include "study.h"
+#include "paths/study.h"
 
 void estimate_write(const Study *study);
 

@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     Place place;
     TotalsMode mode;
-    bool joint;
+    bool joint, means;
+    const char *event;
     double trajectories, logscale, latest, moves;
     int count, key_length;
     Record *records;
@@ -34,6 +35,7 @@ typedef struct {
 
 typedef struct {
     Study *study;
+    Shards *shards;
     Table *table;
     int column[COLUMNS];
 } Reader;
@@ -51,8 +53,11 @@ static double number(const Reader *r, int column)
 static Block read_opening(const Reader *r)
 {
     /* Format 1 has no count of moves, so nothing speaks against its batches. */
-    Block block = {
-        .place = r->table->rows->place, .moves = INFINITY, .joint = !strcmp(text(r, VAR), "joint")};
+    Block block = {.place = r->table->rows->place,
+                   .moves = INFINITY,
+                   .joint = !strcmp(text(r, VAR), "joint"),
+                   .means = !strcmp(text(r, VAR), "means"),
+                   .event = ""};
     while (block.mode < LENGTH(totals_modes) &&
            strcmp(text(r, STATE), totals_modes[block.mode]) != 0)
         block.mode++;
@@ -69,17 +74,55 @@ static Block read_opening(const Reader *r)
     return block;
 }
 
+static void check_question(Study *study, const Block *block)
+{
+    const Question *q = study->question;
+    bool derived = block->means || *block->event;
+    if (derived && !study->chosen.count && study->shown == study->model && !q->events.count &&
+        !q->means.count) {
+        if (q->choice.names.count || q->choice.patterns.count)
+            fail_at(block->place,
+                    "these totals are of an event or of means, so --var and --match do not apply");
+        study->shown = NEW(Model, 1); /* it learns its names from the totals */
+        study->totals->means = block->means;
+        study->totals->event = block->event;
+    }
+    const Totals *totals = study->totals;
+    bool same_event = !strcmp(totals->event, block->event) ||
+                      (totals->means && !*totals->event && strncmp(block->event, "first", 5) != 0 &&
+                       q->means.count);
+    if (totals->means != block->means || !same_event)
+        fail_at(block->place,
+                "these totals are of %s%s%.200s, which is not what is asked: make and merge them "
+                "with the same --event and --mean",
+                block->means ? "means"
+                : derived    ? "an event"
+                             : "variables",
+                *block->event ? ", " : "", block->event);
+}
+
+/* A mean that is not asked for gets the variable -1. */
 static void read_pair(const Reader *r, Block *block)
 {
     Study *study = r->study;
+    if (!block->key_length)
+        check_question(study, block);
+    Model *shown = study->shown;
     Place place = r->table->rows->place;
     Text room = {0};
-    int v = study->declared || study->chosen.count
-                ? model_find(study->model, place, text(r, VAR))
-                : model_add_variable(study->model, name_from_cell(&room, text(r, VAR)));
-    int state = study->declared ? model_find_state(study->model, place, v, text(r, STATE))
-                                : intern_add(&study->model->vars[v].states,
-                                             name_from_cell(&room, text(r, STATE)));
+    bool known = shown == study->model
+                     ? study->declared
+                     : study->question->events.count || study->question->means.count;
+    int v, state = 0;
+    if (known && block->means) {
+        v = intern_find(&shown->names, name_from_cell(&room, text(r, VAR)));
+    } else {
+        v = known || study->chosen.count
+                ? model_find(shown, place, text(r, VAR))
+                : model_add_variable(shown, name_from_cell(&room, text(r, VAR)));
+        state = known ? model_find_state(shown, place, v, text(r, STATE))
+                      : intern_add(&shown->vars[v].states, name_from_cell(&room, text(r, STATE)));
+    }
     free(room.data);
     PUSH(block->keys, block->key_length, v);
     PUSH(block->keys, block->key_length, state);
@@ -97,7 +140,7 @@ static void read_shard(const Reader *r)
     if (sscanf(text(r, VAR), "model-%" SCNx64 "%c", &shard.fingerprint, &more) != 1 ||
         sscanf(text(r, STATE), "seed-%" SCNu64 "%c", &shard.seed, &more) != 1)
         refuse_row(r);
-    shards_add(&r->study->shards, shard, r->table->rows->place);
+    shards_add(r->shards, shard, r->table->rows->place);
 }
 
 /* It belongs to the state on the row before. */
@@ -122,8 +165,8 @@ static void read_record(const Reader *r, Block *block, int first)
                      (block->key_length - first) / 2,
                      {number(r, SUM), number(r, SQUARES), number(r, PRODUCTS)}};
     if ((record.cell == CELL_FIRST_STATE) != !strcmp(kind, "state") || level < 0 ||
-        level >= TOTALS_LEVELS || record.moments.sum < 0 || record.moments.squares < 0 ||
-        (record.pairs > 1 && !block->joint))
+        level >= TOTALS_LEVELS || (record.moments.sum < 0 && !block->means) ||
+        record.moments.squares < 0 || (record.pairs > 1 && !block->joint))
         refuse_row(r);
     record.level = (int)level;
     if (record.cell == CELL_WEIGHT) {
@@ -152,6 +195,8 @@ static Block read_block(const Reader *r)
             read_pair(r, &block);
         if (!strcmp(kind, "shard")) {
             read_shard(r);
+        } else if (!strcmp(kind, "event")) {
+            block.event = alloc_copy(text(r, VAR), strlen(text(r, VAR)));
         } else if (!strcmp(kind, "moves")) {
             block.moves = number(r, SUM);
         } else if (!strcmp(kind, "others")) {
@@ -167,16 +212,21 @@ static Block read_block(const Reader *r)
 static void check_fit(Study *study, const Block *block)
 {
     Times times = {(size_t)block->times, (size_t)block->times, block->time, block->time};
-    if (study->adaptable)
+    /* If no option shapes the sums, the first totals that are read do. */
+    if (!study->chosen.count && !study->question->when && !study->question->joint) {
+        const Totals *asked = study->totals;
         study->totals = totals_new(block->mode, block->mode == TOTALS_OVERALL ? (Times){0} : times,
                                    block->joint, true);
+        study->totals->means = asked->means;
+        study->totals->event = asked->event;
+    }
     const Totals *totals = study->totals;
     if (totals->mode != block->mode || totals->joint != block->joint)
         fail_at(block->place,
                 "these totals are %s %s, not %s %s: make and merge them with the same -t, "
                 "--average and --joint",
-                block->joint ? "joint" : "marginal", totals_modes[block->mode],
-                totals->joint ? "joint" : "marginal", totals_modes[totals->mode]);
+                totals_kind(block->joint, block->means), totals_modes[block->mode],
+                totals_kind(totals->joint, totals->means), totals_modes[totals->mode]);
     for (size_t i = 0; i < totals->times.distinct; i++) {
         size_t at = times_before(&times, totals->times.sorted[i]);
         if (at == times.count || times.sorted[at] != totals->times.sorted[i])
@@ -191,6 +241,8 @@ static int cell_of(Study *study, const Block *block, const Record *record, bool 
     if (record->cell < CELL_FIRST_STATE)
         return record->cell;
     int *key = block->keys + record->first;
+    if (*key < 0)
+        return -1;
     qsort(key, (size_t)record->pairs, 2 * sizeof *key, compare_ints);
     for (int i = 0; i < record->pairs; i++) {
         if (block->joint && (record->pairs != study->chosen.count || study->lane[key[2 * i]] != i))
@@ -204,7 +256,7 @@ static void add_block(Study *study, const Block *block)
 {
     Totals *totals = study->totals;
     double factor = totals_weigh(totals, block->logscale);
-    bool *present = NEW(bool, (size_t)study->model->count);
+    bool *present = NEW(bool, (size_t)study->shown->count);
     for (const Record *record = block->records; record < block->records + block->count; record++) {
         int cell = cell_of(study, block, record, present);
         size_t window = times_before(&totals->times, record->time);
@@ -217,19 +269,20 @@ static void add_block(Study *study, const Block *block)
     }
     for (int i = 0; i < study->chosen.count; i++)
         if (!present[study->chosen.var[i]])
-            fail_at(block->place, "these totals lack the variable '%.80s'",
-                    study->model->vars[study->chosen.var[i]].name);
+            fail_at(block->place, "these totals lack the %s '%.80s'",
+                    totals->means ? "mean" : "variable",
+                    study->shown->vars[study->chosen.var[i]].name);
     totals->trajectories += block->trajectories;
     totals->moves += block->moves;
     totals->latest = fmax(totals->latest, block->latest);
     free(present);
 }
 
-bool merge_totals(Study *study, Table *table)
+bool merge_totals(Study *study, Shards *shards, Table *table)
 {
     static const char *const names[] = {"record", "level",   "var",     "state",
                                         "sum",    "squares", "products"};
-    Reader r = {study, table};
+    Reader r = {study, shards, table};
     for (int i = 0; i < COLUMNS; i++)
         r.column[i] = table_require(table, names[i]);
     Block block = read_block(&r);

@@ -3,9 +3,10 @@
 #define MERGE_H
 
 #include "csv/table.h"
-#include "study.h"
+#include "paths/study.h"
+#include "shards.h"
 
 /* Reads from the table's current row through the closing one. Returns whether more follows. */
-bool merge_totals(Study *study, Table *table);
+bool merge_totals(Study *study, Shards *shards, Table *table);
 
 #endif

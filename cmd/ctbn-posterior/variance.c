@@ -11,7 +11,11 @@ enum {
 /* Batches count as independent if each is worth several independent instants. For two states, this
  * share of an instant's variance is that of a batch of five relaxation times. */
 #define MAX_BATCH_VARIANCE 0.32
-#define CANCELLED 1e-9 /* a difference under this share of its terms has too few digits left */
+#define MAX_BATCH_GROWTH                                                                           \
+    2.5                  /* it is 1 for independent batches, and 4 where nothing is forgotten      \
+                          */
+#define NO_SCATTER 1e-14 /* of the sum of squares: only rounding */
+#define CANCELLED 1e-9   /* a difference under this share of its terms has too few digits left */
 
 /* The states of one variable, or all those of a joint law, in one window. */
 typedef struct {
@@ -168,11 +172,46 @@ static double standard_error(const Law *law, size_t i, bool instant, bool mixing
     return NAN;
 }
 
+/* A formula has no known range, so what is imagined beside few units that differ from 0 is as large
+ * as they are; and where no unit differs from the rest, it differs by as much as 1. */
+static double mean_variance(const Law *law, int level)
+{
+    const Moments *length = length_of(law, level), *mean = state_of(law, 0, level);
+    double units = length->products, whole = length->squares / length->sum;
+    double sum = scatter(*mean, length), seen = visits(*mean), size = fabs(mean->sum) / length->sum;
+    if (sum <= NO_SCATTER * mean->squares)
+        sum += 2 * pow(whole * (size > 0 ? fmin(size, 1) : 1), 2);
+    else if (seen < units / 2 && seen >= 1 - CANCELLED)
+        sum += 2 * fmax(1 - seen / ENOUGH_VISITS, 0) * mean->squares / seen;
+    return units > 1 ? sum * units / (units - 1) / length->sum / length->sum : NAN;
+}
+
+/* Batches of a mean count as independent if ones four times as long give much the same error. */
+static double mean_error(const Law *law, bool instant)
+{
+    const Totals *totals = law->totals;
+    if (instant || length_of(law, 0)->products >= ENOUGH_PATHS)
+        return sqrt(mean_variance(law, 0));
+    int level = batch_level(law);
+    if (level < 2 || totals->moves < totals->trajectories)
+        return NAN;
+    double fine = mean_variance(law, level), coarse = mean_variance(law, level - 2);
+    return coarse < MAX_BATCH_GROWTH * fine ? sqrt(fmax(fine, mean_variance(law, level - 1))) : NAN;
+}
+
 void variance_estimate(const Totals *totals, size_t window, const int *cells, size_t count,
                        Estimate *out)
 {
     bool instant = totals->mode == TOTALS_INSTANTS ||
                    (totals->mode == TOTALS_AVERAGES && totals->times.sorted[window] == 0);
+    if (totals->means) {
+        for (size_t i = 0; i < count; i++) {
+            Law law = {totals, window, cells + i, 1};
+            out[i] = (Estimate){state_of(&law, 0, 0)->sum / length_of(&law, 0)->sum,
+                                mean_error(&law, instant)};
+        }
+        return;
+    }
     bool mixing =
         !instant && totals->trajectories < TOTALS_FEW && paths_mix(totals, window, cells, count);
     for (size_t done = 0; done < count;) {

@@ -3,156 +3,90 @@
 #include <math.h>
 
 #include "base/alloc.h"
+#include "leaves.h"
+#include "pool.h"
 
-enum {
-    FAN = 8,        /* children of a node of the sum tree: a cache line of doubles */
-    IN_CACHE = 2000 /* variables whose nodes are at hand without prefetching */
-};
 /* Past this time * rate, a mean wait is under about a hundred units of the clock's last digit. A
  * pool never gets there: its rate is constant, so that would take as many proposals. */
 #define COARSE_CLOCK 5e13
+#define RELUCTANCE 1.4                                 /* to change pools, as a ratio of costs */
+enum { SHORTEST_REVIEW = 64, LONGEST_SKIP = 1 << 20 }; /* proposals */
 
 Engine *engine_new(const Network *net, Random *random, int *state)
 {
     Engine *e = NEW(Engine, 1);
-    *e = (Engine){net, random, state, .leaf_row = NEW(const Row *, (size_t)net->leaf_count)};
-    size_t width = (size_t)net->leaf_count;
-    do {
-        width = (width + FAN - 1) / FAN;
-        e->tree[e->levels++] = NEW(double, MAX(width, 1) * FAN);
-    } while (width > 1);
+    *e = (Engine){net,
+                  random,
+                  state,
+                  .trees = NEW(SumTree, (size_t)net->trees),
+                  NEW(int, (size_t)net->leaf_count),
+                  net->formulas ? tracker_new(net->formulas, true) : NULL,
+                  NEW(double, (size_t)net->trees),
+                  .room = NEW(Move, net->widest)};
+    for (int tree = 0; tree < net->trees; tree++)
+        e->trees[tree] = sumtree_new(net->common[tree + 1].first - net->common[tree].first);
     return e;
-}
-
-static inline void update_leaf(Engine *e, const Network *net, int leaf)
-{
-    const Row *row = e->leaf_row[leaf] = network_row(net, e->state, net->leaf_var[leaf]);
-    e->tree[0][leaf] = row->exit;
-    for (int level = 1; level < e->levels; level++) {
-        leaf /= FAN;
-        const double *w = e->tree[level - 1] + (size_t)leaf * FAN;
-        e->tree[level][leaf] = ((w[0] + w[1]) + (w[2] + w[3])) + ((w[4] + w[5]) + (w[6] + w[7]));
-    }
-}
-
-static inline void move(Engine *e, const Network *net, int v, int to)
-{
-    e->state[v] = to;
-    for (int i = net->nodes[v].affects; i < net->nodes[v + 1].affects; i++)
-        update_leaf(e, net, net->leaves[i]);
 }
 
 void engine_set(Engine *e, int v, int to)
 {
-    move(e, e->net, v, to);
+    const Network *net = e->net;
+    leaves_move(e, net, v, to);
+    for (const Link *link = net->links + net->first_link[v];
+         link < net->links + net->first_link[v + 1]; link++)
+        if (net->leaves[link->leaf].var == v) {
+            const Row *row = network_row(net, e->state, v);
+            e->leaf_row[link->leaf] = (int)(row - net->rows);
+            sumtree_set(e->trees, link->leaf, row->exit);
+        }
+}
+
+static void begin_review(Engine *e)
+{
+    e->proposals = e->kept = 0;
+    e->since = e->time;
+}
+
+static void use_pool(Engine *e, const Pool *pool)
+{
+    e->pool = pool;
+    e->pool_only = pool->count && (pool == &e->net->busy || !e->net->leaf_count);
+    e->used = ENGINE_PROPOSALS;
+    if (!e->pool_only)
+        leaves_rebuild(e);
+    begin_review(e);
 }
 
 void engine_start(Engine *e)
 {
     e->time = e->low = 0;
-    e->used = ENGINE_PROPOSALS;
-    for (int leaf = 0; leaf < e->net->leaf_count; leaf++)
-        update_leaf(e, e->net, leaf);
+    use_pool(e, &e->net->steady);
 }
 
-/* One uniform picks a slot, then a side of its cut, and its distance from the cut gives the height.
- */
-VECTORISED static void propose(Engine *e)
+/* Proposals between reviews: enough to repay the rebuilding of the leaves. */
+static double review_length(const Engine *e)
 {
     const Network *net = e->net;
-    const Slot *slots = net->slots;
-    double count = net->pooled;
-    random_fill_uniform(e->random, e->height, ENGINE_PROPOSALS);
-    random_fill_exponential(e->random, e->wait, ENGINE_PROPOSALS);
-    for (int i = 0; i < ENGINE_PROPOSALS; i++) {
-        double x = e->height[i] * count;
-        const Slot *slot = &slots[(int)x];
-        x -= floor(x);
-        size_t side = x >= slot->cut;
-        e->var[i] = slot->var[side];
-        e->height[i] = fabs(x - slot->cut) * slot->scale[side];
-    }
-    if (net->pooled > IN_CACHE)
-        for (int i = 0; i < ENGINE_PROPOSALS; i++) {
-            __builtin_prefetch(&net->nodes[e->var[i]]);
-            __builtin_prefetch(&e->state[e->var[i]]);
-        }
-    e->used = 0;
+    if (!net->busy.count)
+        return INFINITY;
+    return e->pool_only ? 4.0 * (SHORTEST_REVIEW + net->leaf_count)
+                        : SHORTEST_REVIEW + net->leaf_count / 4.0;
 }
 
-/* With no tree the total rate is constant, and the loop need not branch on what it accepts. */
-static size_t thin(Engine *e, double until, Stay *restrict out, size_t room)
+/* The choice depends only on the past, and waits have no memory, so it leaves the law as it is. */
+static void review(Engine *e)
 {
-    const Network net = *e->net;
-    int *restrict state = e->state;
-    double time = e->time, mean = 1 / net.pool_rate;
-    Stay proposed[ENGINE_PROPOSALS];
-    bool kept[ENGINE_PROPOSALS];
-    size_t first = e->used, i = first, end = MIN(ENGINE_PROPOSALS, first + room), count = 0;
-    for (; i < end; i++) {
-        time += mean * e->wait[i];
-        if (time >= until)
-            break;
-        int v = e->var[i], from = state[v];
-        const Row *row = network_row(&net, state, v);
-        kept[i] = e->height[i] < row->exit;
-        proposed[i] = (Stay){time, v, from};
-        state[v] = from ^ ((from ^ network_move(&net, row, e->height[i])) & -kept[i]);
-        if (net.watching && (net.nodes[v].watchers & -kept[i])) {
-            e->stopped = true;
-            end = i + 1;
-        }
-    }
-    for (size_t k = first; k < i; count += kept[k++])
-        out[count] = proposed[k];
-    e->used = i + (i < end);
-    e->time = MIN(time, until);
-    return count;
-}
-
-static size_t run_pool(Engine *e, double until, Stay *out, size_t room)
-{
-    size_t count = 0;
-    while (count < room && e->time < until && !e->stopped) {
-        if (e->used == ENGINE_PROPOSALS)
-            propose(e);
-        count += thin(e, until, out + count, room - count);
-    }
-    return count;
-}
-
-/* The sums of the first 0 to 8 of eight weights. */
-static inline void add_up(const double *w, double *below)
-{
-    double pair = w[4] + w[5];
-    below[0] = 0;
-    below[1] = w[0];
-    below[2] = w[0] + w[1];
-    below[3] = below[2] + w[2];
-    below[4] = below[2] + (w[2] + w[3]);
-    below[5] = below[4] + w[4];
-    below[6] = below[4] + pair;
-    below[7] = below[4] + (pair + w[6]);
-    below[8] = below[4] + (pair + (w[6] + w[7]));
-}
-
-/* The leaf whose share holds *height, which becomes the height within it. Rounding can give one
- * that is empty or past the last; the caller then refuses it like any other proposal. */
-static inline int descend(const Engine *e, double *below, double *height)
-{
-    int index = 0;
-    for (int level = e->levels - 1;; level--) {
-        int k = 0;
-        for (int i = 1; i < FAN; i++)
-            k += below[i] <= *height;
-        *height -= below[k];
-        index = FAN * index + k;
-        if (e->tree[level][index] == 0)
-            return -1;
-        if (level == 0)
-            return index;
-        add_up(e->tree[level - 1] + (size_t)index * FAN, below);
-    }
+    const Network *net = e->net;
+    if (e->proposals < review_length(e))
+        return;
+    double possible = net->busy.rate * (e->time - e->since);
+    if (e->pool_only && e->kept * RELUCTANCE < net->busy_share * e->proposals)
+        use_pool(e, &net->steady);
+    else if (!e->pool_only && e->kept > RELUCTANCE * net->busy_share * possible &&
+             e->time * net->busy.rate < COARSE_CLOCK)
+        use_pool(e, &net->busy);
+    else
+        begin_review(e);
 }
 
 /* The clock as the sum of two doubles, which keeps a wait that the first alone would round away. */
@@ -163,15 +97,90 @@ static double add_brief_wait(Engine *e, double time, double wait)
     return later;
 }
 
-static size_t run_both(Engine *e, double until, Stay *restrict out, size_t room)
+/* A move of `var`, which is -1 for a proposal that is refused. */
+typedef struct {
+    int var, to;
+} Event;
+
+static inline Event by_row(const Network *net, int v, const Row *row, double height)
 {
-    const Network net = *e->net;
+    return height < row->exit ? (Event){v, network_move(net, row, height)} : (Event){-1};
+}
+
+static inline Event by_contact(const Engine *e, const Network *net, const Row *row, double height)
+{
+    const Run *run = net->runs + row->first;
+    for (int left = row->count; left > 1; left -= left / 2)
+        run += height >= run[left / 2].below ? left / 2 : 0;
+    double place = (height - run->below) * run->inverse_rate;
+    int target = net->targets[run->first + (int)MIN(place, run->count - 1)];
+    return (Event){e->state[target] == run->from ? target : -1, run->to};
+}
+
+static Event by_formula(Engine *e, int leaf, double height)
+{
+    Rates rates = leaves_evaluate(e, leaf);
+    for (const Move *m = rates.moves; m < rates.moves + rates.count; height -= m++->rate)
+        if (height < m->rate)
+            return (Event){e->net->leaves[leaf].var, (int)m->to};
+    return (Event){-1};
+}
+
+static inline Event by_leaf(Engine *e, const Network *net, int leaf, double height)
+{
+    if (leaf < 0)
+        return (Event){-1};
+    const Row *row = &net->rows[e->leaf_row[leaf]];
+    if (leaf < net->first_source)
+        return by_row(net, net->leaves[leaf].var, row, height);
+    return leaf < net->first_formula ? by_contact(e, net, row, height)
+                                     : by_formula(e, leaf, height);
+}
+
+static Event by_common_factor(Engine *e, double height)
+{
+    const Network *net = e->net;
+    for (int tree = 1; tree < net->trees; tree++) {
+        double below[SUMTREE_FAN + 1];
+        sumtree_open(&e->trees[tree], below);
+        if (height < e->factor[tree] * below[SUMTREE_FAN]) {
+            height /= e->factor[tree];
+            int leaf = sumtree_descend(&e->trees[tree], below, &height);
+            return leaf < 0
+                       ? (Event){-1}
+                       : by_contact(e, net, &net->rows[e->leaf_row[net->common[tree].first + leaf]],
+                                    height);
+        }
+        height -= e->factor[tree] * below[SUMTREE_FAN];
+    }
+    return (Event){-1};
+}
+
+static inline Event propose(Engine *e, const Network *net, double *below, double height)
+{
+    double own = below[SUMTREE_FAN];
+    if (height < own) {
+        int leaf = sumtree_descend(e->trees, below, &height);
+        return by_leaf(e, net, leaf, height);
+    }
+    if (height - own < e->shared_rate || !net->steady.count)
+        return by_common_factor(e, height - own);
+    if (e->used == ENGINE_PROPOSALS)
+        pool_propose(e);
+    int v = e->node[e->used];
+    return by_row(net, v, network_row(net, e->state, v), e->height[e->used++]);
+}
+
+static size_t run_leaves(Engine *e, double until, Stay *restrict out, size_t room)
+{
+    const Network *restrict net = e->net;
     size_t count = 0;
     double time = e->time;
+    room = (size_t)MIN((double)room, MAX(review_length(e) - e->proposals, 1));
     while (count < room && !e->stopped && !e->brief) {
-        double below[FAN + 1];
-        add_up(e->tree[e->levels - 1], below);
-        double total = below[FAN] + net.pool_rate;
+        double below[SUMTREE_FAN + 1];
+        sumtree_open(e->trees, below);
+        double total = below[SUMTREE_FAN] + e->shared_rate + net->steady.rate;
         double wait = random_exponential(e->random) / total;
         bool brief = time * total > COARSE_CLOCK;
         if (__builtin_expect(brief, 0)) {
@@ -182,37 +191,44 @@ static size_t run_both(Engine *e, double until, Stay *restrict out, size_t room)
         }
         if (time >= until)
             break;
-        double height = random_uniform(e->random) * total;
-        const Row *row;
-        int v;
-        if (height < below[FAN] || !net.pooled) {
-            int leaf = descend(e, below, &height);
-            if (leaf < 0)
-                continue;
-            v = net.leaf_var[leaf];
-            row = e->leaf_row[leaf];
-        } else {
-            if (e->used == ENGINE_PROPOSALS)
-                propose(e);
-            v = e->var[e->used];
-            height = e->height[e->used++];
-            row = network_row(&net, e->state, v);
-        }
-        if (height >= row->exit)
+        Event event = propose(e, net, below, random_uniform(e->random) * total);
+        if (event.var < 0)
             continue;
-        out[count++] = (Stay){time, v, e->state[v]};
-        move(e, &net, v, network_move(&net, row, height));
-        e->stopped = net.nodes[v].watchers > 0;
+        e->entered[count] = event.to;
+        out[count++] = (Stay){time, event.var, e->state[event.var]};
+        leaves_move(e, net, event.var, event.to);
+        e->stopped = net->watching && net->nodes[event.var].watchers > 0;
         e->brief = brief;
     }
     e->time = MIN(time, until);
+    e->kept = e->proposals += (double)count;
     return count;
 }
 
 size_t engine_run(Engine *e, double until, Stay *out, size_t room)
 {
     e->stopped = e->brief = false;
-    if (!e->net->pooled || e->net->leaf_count)
-        return run_both(e, until, out, room);
-    return run_pool(e, until, out, room);
+    room = MIN(room, ENGINE_MAX_RUN);
+    size_t count = 0;
+    if (!e->pool_only)
+        count = run_leaves(e, until, out, room);
+    else
+        for (double length = review_length(e);
+             count < room && e->time < until && !e->stopped && e->proposals < length;)
+            count += pool_run(e, until, out + count, e->entered + count, room - count);
+    if (!e->brief)
+        review(e);
+    return count;
+}
+
+double engine_skip(Engine *e, double until)
+{
+    double longest = MIN(review_length(e), LONGEST_SKIP) / e->pool->rate;
+    bool arrives = until - e->time < 2 * longest;
+    double before = e->kept;
+    pool_skip(e, arrives ? until - e->time : longest);
+    e->time = arrives ? until : e->time + longest;
+    double count = e->kept - before;
+    review(e);
+    return count;
 }

@@ -5,8 +5,9 @@
 #include "math/random.h"
 #include "network.h"
 #include "paths/trajectory.h"
+#include "sumtree.h"
 
-enum { ENGINE_PROPOSALS = 2 * RANDOM_BATCH, ENGINE_MAX_LEVELS = 12 };
+enum { ENGINE_PROPOSALS = 2 * RANDOM_BATCH, ENGINE_MAX_RUN = 1 << 10 };
 
 typedef struct {
     const Network *net;
@@ -16,25 +17,38 @@ typedef struct {
     bool stopped; /* the last run ended on a move of a watched variable */
     bool brief;   /* or on an event whose wait was too short for the digits of `time` */
     double low;   /* then, what `time` lacks */
-    /* Proposals from the pool do not depend on the state, so they are drawn ahead. */
+    int entered[ENGINE_MAX_RUN + 1]; /* by event of the last run */
+
+    /* Proposals from a pool do not depend on the state, so they are drawn ahead. */
+    const Pool *pool;
+    bool pool_only; /* the leaves are out of date, or there are none */
     size_t used;
-    int var[ENGINE_PROPOSALS];
-    double height[ENGINE_PROPOSALS]; /* uniform below the variable's greatest rate */
+    bool timed; /* `wait` goes with these proposals */
+    int node[ENGINE_PROPOSALS];
+    double height[ENGINE_PROPOSALS]; /* uniform below the clock's greatest rate */
     double wait[ENGINE_PROPOSALS];
-    /* Level 0 has the leaves, and each entry above is the sum of eight, always formed anew, so
-     * that nothing drifts. The top level is a single eight. */
-    int levels;
-    double *tree[ENGINE_MAX_LEVELS];
-    const Row **leaf_row;
+    struct Poisson *poisson;
+
+    /* Since the pool was last chosen. */
+    double proposals, kept, since;
+
+    SumTree *trees;
+    int *leaf_row;
+    Tracker *tracker;
+    double *factor, shared_rate; /* by tree; and the sum of those after the first */
+    Move *room;
 } Engine;
 
 Engine *engine_new(const Network *net, Random *random, int *state);
 /* Starts the clock at 0, in whatever `state` now holds. */
 void engine_start(Engine *engine);
-/* Writes at most `room` events, each as the stay that it ends, and returns their number. Unless it
- * ran out of room or is `stopped` or `brief`, the time is then `until`. */
+/* Writes at most `room` events, each as the stay that it ends, and returns their number. It may
+ * return before `until`, and does once it is `stopped` or `brief`. */
 size_t engine_run(Engine *engine, double until, Stay *out, size_t room);
-/* Moves a variable by hand, or takes in a change to its node. */
+/* While `pool_only`: goes on towards a finite time, and leaves out the events and their times.
+ * Returns their number. */
+double engine_skip(Engine *engine, double until);
+/* Moves a tabulated variable by hand, or takes in a change to its node. */
 void engine_set(Engine *engine, int v, int to);
 
 #endif

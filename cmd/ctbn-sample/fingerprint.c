@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "model/joint.h"
+
 /* The finaliser of SplitMix64 (Steele, Lea and Flood, 2014). */
 static void add(uint64_t *hash, uint64_t word)
 {
@@ -33,15 +35,45 @@ static void add_parents(uint64_t *hash, const Rule *rule)
         add(hash, (uint64_t)rule->parent[i]);
 }
 
-static void add_variable(uint64_t *hash, const Variable *var)
+static void add_expr(uint64_t *hash, Expr expr)
 {
-    int size = var->states.count;
-    add_bytes(hash, var->name, strlen(var->name));
-    for (int s = 0; s < size; s++)
-        add_bytes(hash, var->states.key[s], strlen(var->states.key[s]));
+    add(hash, (uint64_t)expr.count);
+    for (const Step *step = expr.steps; step < expr.steps + expr.count; step++) {
+        add(hash, (uint64_t)step->symbol << 8 | step->op);
+        add_number(hash, step->number);
+    }
+}
+
+static void add_symbols(uint64_t *hash, const Symbols *s)
+{
+    for (int i = 0; i < s->count; i++) {
+        const Symbol *symbol = &s->item[i];
+        add_expr(hash, symbol->expr);
+        add_number(hash, symbol->varies ? symbol->var : s->value[i]);
+        for (int k = 0; k < symbol->count; k++)
+            add(hash, (uint64_t)symbol->states[k]);
+    }
+}
+
+static void add_formulas(uint64_t *hash, const RateFormulas *f)
+{
+    for (int row = 0; row < f->moves.rows; row++) {
+        add(hash, (uint64_t)f->moves.first[row + 1]);
+        for (int m = f->moves.first[row]; m < f->moves.first[row + 1]; m++) {
+            add(hash, f->moves.moves[m].to);
+            add_number(hash, f->moves.moves[m].rate);
+            add_expr(hash, f->formula[m].expr);
+        }
+    }
+    for (int config = 0; config < f->configs; config++)
+        add(hash, (uint64_t)f->block[config]);
+}
+
+static void add_table(uint64_t *hash, const Variable *var)
+{
     add_parents(hash, &var->cim);
     for (int config = 0; config < var->cim.configs; config++)
-        for (int s = 0; s < size; s++) {
+        for (int s = 0; s < var->states.count; s++) {
             Rates rates = rates_of_row(var, rates_first_row(var, config) + s);
             add(hash, (uint64_t)rates.count);
             for (int m = 0; m < rates.count; m++) {
@@ -49,6 +81,18 @@ static void add_variable(uint64_t *hash, const Variable *var)
                 add_number(hash, rates.moves[m].rate);
             }
         }
+}
+
+static void add_variable(uint64_t *hash, const Variable *var)
+{
+    int size = var->states.count;
+    add_bytes(hash, var->name, strlen(var->name));
+    for (int s = 0; s < size; s++)
+        add_bytes(hash, var->states.key[s], strlen(var->states.key[s]));
+    if (rates_are_tabulated(var))
+        add_table(hash, var);
+    else
+        add_formulas(hash, var->formulas);
     add_parents(hash, &var->initial);
     for (int config = 0; config < var->initial.configs; config++)
         for (int s = 0; s < size; s++)
@@ -71,6 +115,13 @@ uint64_t fingerprint(const Plan *plan)
     uint64_t hash = 0;
     for (int v = 0; v < plan->model->count; v++)
         add_variable(&hash, &plan->model->vars[v]);
+    if (!joint_is_tabulated(plan->model) || plan->study->formulas || plan->settings->params.count)
+        add_symbols(&hash, plan->model->symbols);
+    for (int i = 1; i < plan->schedule.count; i++) {
+        add_number(&hash, plan->schedule.phase[i].from);
+        add_symbols(&hash,
+                    settings_model(plan->settings, plan->schedule.phase[i].setting)->symbols);
+    }
     add(&hash, (uint64_t)plan->burn_in);
     add_number(&hash, plan->burn_in_time);
     add(&hash, plan->steered != NULL); /* weighted and plain draws are on different scales */

@@ -1,5 +1,5 @@
 /* A hash of the law that is drawn from: the model, its start, any burn-in and any evidence. Totals
- * store it, so it must stay the same from release to release, and it ignores how a model is typed.
+ * store it, so it must stay the same from release to release, and it ignores how tables are typed.
  */
 #ifndef FINGERPRINT_H
 #define FINGERPRINT_H

@@ -1,192 +1,261 @@
 #include "network.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/alloc.h"
+#include "layout.h"
 #include "math/alias.h"
 
 /* About how many refused proposals cost as much as one update of the tree. */
 #define AFFORDABLE 5
+/* In nanoseconds. */
+#define PROPOSAL_COST 3.0
+#define PARENT_COST 1.0 /* of each past the second */
+#define LEAF_COST 20.0
+#define LINK_COST 5.0
+enum { MAX_BUSY_CLOCKS = 1 << 22, MAX_BUSY_STATES = 256 };
+
+typedef struct {
+    int count, *node;
+    double *bound;
+} Clocks;
 
 typedef struct {
     Network *net;
-    int configs, rows, sums, others;
-    InternTable
-        laws; /* variables with the same rates share their tables, which then stay in cache */
-    int *law_table;
-    Text key;
+    VarSet active;
+    Method *method; /* by variable */
+    Contacts contacts;
+    Layout layout;
+    Clocks steady, all;
 } Builder;
 
-static void add_row(Builder *b, const Variable *var, int r, StateSet within)
+static void add_clock(Clocks *clocks, int node, double bound)
 {
-    Row row = {.first = b->sums};
-    double withheld = 0;
-    Rates rates = rates_of_row(var, r);
-    for (const Move *m = rates.moves; m < rates.moves + rates.count; m++) {
-        if (within && !within[m->to]) {
-            withheld += m->rate;
-            continue;
-        }
-        row.exit += m->rate;
-        PUSH(b->net->sums, b->sums, (Move){m->to, row.exit});
-        if (row.count++ == 0)
-            row = (Row){row.exit, m->rate, {(int)m->to}, row.first, 1};
-        row.to[1] = (int)m->to;
-    }
-    GROW(b->net->withheld, b->rows);
-    b->net->withheld[b->rows] = withheld;
-    PUSH(b->net->rows, b->rows, row);
+    GROW(clocks->bound, clocks->count);
+    clocks->bound[clocks->count] = bound;
+    PUSH(clocks->node, clocks->count, node);
 }
 
-/* The rates of the moves into `within`, or of all. The key says what they are. */
-static int add_tables(Builder *b, const Variable *var, StateSet within)
+static Pool make_pool(const Clocks *clocks)
 {
-    int count = b->laws.count, law = intern_add_bytes(&b->laws, b->key.data, b->key.length);
-    if (law == count) {
-        PUSH(b->law_table, count, b->configs);
-        for (int config = 0; config < var->cim.configs; config++)
-            PUSH(b->net->first_row, b->configs, b->rows + rates_first_row(var, config));
-        for (int r = 0; r < rates_table_rows(var); r++)
-            add_row(b, var, r, within);
-    }
-    return b->law_table[law];
-}
-
-static int add_variable(Builder *b, const Variable *var)
-{
-    b->key.length = 0;
-    text_append(&b->key, (int[]){var->states.count, var->cim.configs}, 2 * sizeof(int));
-    text_append(&b->key, var->cim.block, (size_t)var->cim.configs * sizeof(int));
-    for (int r = 0; r < rates_table_rows(var); r++) {
-        Rates rates = rates_of_row(var, r);
-        text_append(&b->key, &rates.count, sizeof rates.count);
-        for (const Move *m = rates.moves; m < rates.moves + rates.count; m++)
-            text_append(&b->key, (double[]){m->to, m->rate}, 2 * sizeof(double));
-    }
-    return add_tables(b, var, NULL);
-}
-
-static void add_leg(Builder *b, Leg *leg)
-{
-    const Variable *var = &b->net->model->vars[leg->seen->var];
-    size_t size = (size_t)var->states.count;
-    leg->table = b->net->nodes[leg->seen->var].table;
-    if (leg->seen->time == 0 || !memchr(leg->viable, 0, size))
-        return;
-    b->key.length = 0;
-    text_append(&b->key, (int[]){-1, leg->table}, 2 * sizeof(int));
-    text_append(&b->key, leg->viable, size);
-    leg->table = add_tables(b, var, leg->viable);
-}
-
-static void add_nodes(Network *net, Route *route)
-{
-    Builder b = {net};
-    PUSH(net->others, b.others, -1);
-    for (int v = 0; v < net->model->count; v++) {
-        const Rule *cim = &net->model->vars[v].cim;
-        Node *node = &net->nodes[v];
-        *node = (Node){{v, v},
-                       .table = add_variable(&b, &net->model->vars[v]),
-                       .more = cim->parents > 2 ? b.others : 0};
-        for (int i = 0; i < MIN(cim->parents, 2); i++) {
-            node->parent[i] = cim->parent[i];
-            node->stride[i] = cim->stride[i];
-        }
-        for (int i = 2; i < cim->parents; i++) {
-            PUSH(net->others, b.others, cim->parent[i]);
-            PUSH(net->others, b.others, cim->stride[i]);
-        }
-        if (node->more)
-            PUSH(net->others, b.others, -1);
-    }
-    for (size_t i = 0; route && i < route->count; i++)
-        add_leg(&b, &route->legs[i]);
-    intern_free(&b.laws);
-    free(b.law_table);
-    free(b.key.data);
-}
-
-static void build_pool(Network *net, const int *vars, const double *bounds)
-{
-    Alias *alias = alias_build(bounds, (size_t)net->pooled);
-    net->slots = NEW(Slot, (size_t)net->pooled);
-    for (int i = 0; i < net->pooled; i++) {
+    Pool pool = {clocks->count, .slots = NEW(Slot, (size_t)clocks->count)};
+    Alias *alias = clocks->count ? alias_build(clocks->bound, (size_t)clocks->count) : NULL;
+    for (int i = 0; i < clocks->count; i++) {
         double cut = alias[i].cut;
         uint32_t other = alias[i].other;
-        net->slots[i] =
-            (Slot){cut, {bounds[i] / cut, bounds[other] / (1 - cut)}, {vars[i], vars[other]}};
-        net->pool_rate += bounds[i];
+        pool.slots[i] = (Slot){cut,
+                               {clocks->bound[i] / cut, clocks->bound[other] / (1 - cut)},
+                               {clocks->node[i], clocks->node[other]}};
+        pool.rate += clocks->bound[i];
     }
     free(alias);
-}
-
-/* A leaf is updated when its variable or one of that variable's parents moves. */
-static void link_leaves(Network *net)
-{
-    const Model *model = net->model;
-    for (int leaf = 0; leaf < net->leaf_count; leaf++) {
-        const Rule *cim = &model->vars[net->leaf_var[leaf]].cim;
-        for (int i = -1; i < cim->parents; i++)
-            net->nodes[i < 0 ? net->leaf_var[leaf] : cim->parent[i]].affects++;
-    }
-    for (int v = 1; v <= model->count; v++)
-        net->nodes[v].affects += net->nodes[v - 1].affects;
-    net->leaves = NEW(int, (size_t)net->nodes[model->count].affects);
-    for (int leaf = net->leaf_count; leaf-- > 0;) {
-        const Rule *cim = &model->vars[net->leaf_var[leaf]].cim;
-        for (int i = -1; i < cim->parents; i++)
-            net->leaves[--net->nodes[i < 0 ? net->leaf_var[leaf] : cim->parent[i]].affects] = leaf;
-    }
+    return pool;
 }
 
 /* Thinning a variable is affordable if its proposals cannot far outnumber the events that are
  * certain to come: its own, its parents', and its share of all. So no state of the network wastes
- * much time, and a network that can come to rest has no pool. */
-static void assign_variables(Network *net, const Route *route)
+ * much time, and a network that can come to rest has no steady pool. */
+static void place_tables(Builder *b, const Route *route)
 {
+    Network *net = b->net;
     const Model *model = net->model;
-    size_t count = (size_t)model->count;
-    double *least = NEW(double, count), *bounds = NEW(double, count), certain = 0;
-    int *pool = NEW(int, count);
-    for (int v = 0; v < model->count; v++) {
-        RateBounds own = rates_bounds(&model->vars[v]);
-        least[v] = own.least;
-        for (const Leg *leg = route ? route->first[v] : NULL; leg; leg = leg->next)
-            least[v] = leg->table == net->nodes[v].table ? least[v] : 0;
+    double *least = NEW(double, (size_t)model->count), certain = 0;
+    for (const int *v = b->active.var; v < b->active.var + b->active.count; v++) {
+        RateBounds own =
+            b->method[*v] == BY_TABLE ? rates_bounds(&model->vars[*v]) : (RateBounds){0, 0, 1};
+        least[*v] = own.least;
+        for (const Leg *leg = route ? route->first[*v] : NULL; leg; leg = leg->next)
+            least[*v] = leg->table == net->nodes[*v].table ? least[*v] : 0;
         net->typical_rate += own.typical;
-        certain += least[v];
+        certain += least[*v];
     }
-    for (int v = 0; v < model->count; v++) {
-        VarSet parents = rates_parents(&model->vars[v]);
-        double most = rates_bounds(&model->vars[v]).most, cover = least[v] + certain / model->count;
-        for (int i = 0; i < parents.count; i++)
-            cover += least[parents.var[i]];
+    for (const int *v = b->active.var; v < b->active.var + b->active.count; v++) {
+        double most = b->method[*v] == BY_TABLE ? rates_bounds(&model->vars[*v]).most : 0;
         if (most == 0)
             continue;
-        if (most <= AFFORDABLE * cover) {
-            bounds[net->pooled] = most;
-            pool[net->pooled++] = v;
-        } else {
-            PUSH(net->leaf_var, net->leaf_count, v);
-        }
+        VarSet parents = rates_parents(&model->vars[*v]);
+        double cover = least[*v] + certain / b->active.count;
+        for (int i = 0; i < parents.count; i++)
+            cover += least[parents.var[i]];
+        add_clock(&b->all, *v, most);
+        if (most <= AFFORDABLE * cover)
+            add_clock(&b->steady, *v, most);
+        else
+            PUSH(net->leaves, net->leaf_count, (Leaf){*v});
     }
-    build_pool(net, pool, bounds);
-    link_leaves(net);
     free(least);
-    free(bounds);
-    free(pool);
 }
 
-Network *network_build(const Model *model, Route *route)
+static int compare_contacts(const void *a, const void *b)
+{
+    const Contact *x = a, *y = b;
+    return x->source_state != y->source_state ? x->source_state - y->source_state
+           : x->rate != y->rate               ? COMPARE(y->rate, x->rate)
+           : x->from != y->from               ? x->from - y->from
+           : x->to != y->to                   ? x->to - y->to
+                                              : x->target - y->target;
+}
+
+/* A stable counting sort, by source or by common factor. */
+static void sort_contacts(Contacts *c, bool by_source, int keys)
+{
+    size_t *next = NEW(size_t, (size_t)keys + 1);
+    Contact *sorted = NEW(Contact, c->count);
+    for (const Contact *x = c->item; x < c->item + c->count; x++)
+        next[(by_source ? x->source : x->common) + 1]++;
+    for (int key = 0; key < keys; key++)
+        next[key + 1] += next[key];
+    for (const Contact *x = c->item; x < c->item + c->count; x++)
+        sorted[next[by_source ? x->source : x->common]++] = *x;
+    free(next);
+    free(c->item);
+    c->item = sorted;
+}
+
+/* Takes the contacts from `first` on that have its factor. Returns the next. */
+static Contact *place_sources(Builder *b, Contact *first, int common)
+{
+    const Contact *all_end = b->contacts.item + b->contacts.count;
+    for (Contact *end = first; first < all_end && first->common == common; first = end) {
+        while (end < all_end && end->common == common && end->source == first->source)
+            end++;
+        qsort(first, (size_t)(end - first), sizeof *first, compare_contacts);
+        int table = layout_source(&b->layout, first, (size_t)(end - first));
+        PUSH(b->net->leaves, b->net->leaf_count, (Leaf){first->source, table, b->net->trees - 1});
+    }
+    return first;
+}
+
+static void place_leaves(Builder *b)
+{
+    Network *net = b->net;
+    Contacts *contacts = &b->contacts;
+    sort_contacts(contacts, true, net->model->count);
+    if (contacts->commons.count > 1)
+        sort_contacts(contacts, false, contacts->commons.count);
+    PUSH(net->common, net->trees, (Common){0});
+    net->first_source = net->leaf_count;
+    Contact *next = place_sources(b, contacts->item, 0);
+    net->first_formula = net->leaf_count;
+    for (const int *v = b->active.var; v < b->active.var + b->active.count; v++)
+        if (b->method[*v] == BY_FORMULA) {
+            PUSH(net->leaves, net->leaf_count, (Leaf){*v});
+            net->widest = MAX(net->widest, (size_t)rates_widest(&net->model->vars[*v]));
+        }
+    while (next < contacts->item + contacts->count) {
+        PUSH(net->common, net->trees, (Common){net->leaf_count, contacts->common[next->common]});
+        next = place_sources(b, next, next->common);
+    }
+    GROW(net->common, net->trees);
+    net->common[net->trees] = (Common){net->leaf_count};
+}
+
+/* A leaf is updated when its variable moves, and a table when one of its parents does. The first
+ * pass counts the links, and the second, counting down again, lists them. */
+static void link_leaves(Network *net)
+{
+    const Model *model = net->model;
+    net->first_link = NEW(int, (size_t)model->count + 1);
+    for (int pass = 0; pass < 2; pass++) {
+        for (int leaf = net->leaf_count; leaf-- > 0;) {
+            const Variable *var = &model->vars[net->leaves[leaf].var];
+            for (int i = -1; i < (leaf < net->first_source ? var->cim.parents : 0); i++) {
+                int *first = &net->first_link[i < 0 ? net->leaves[leaf].var : var->cim.parent[i]];
+                if (pass)
+                    net->links[--*first] =
+                        (Link){leaf, i < 0 ? 1 : var->cim.stride[i] * var->states.count};
+                else
+                    ++*first;
+            }
+        }
+        for (int v = 0; v < model->count && !pass; v++)
+            net->first_link[v + 1] += net->first_link[v];
+        net->links = pass ? net->links : NEW(Link, (size_t)net->first_link[model->count]);
+    }
+}
+
+/* The same for the leaves that are formulas, by the symbols that they use. */
+static void link_formulas(Network *net)
+{
+    const Model *model = net->model;
+    VarSet roots = {0};
+    for (int tree = 1; tree < net->trees; tree++)
+        symbols_collect(model->symbols, net->common[tree].factor, &roots);
+    for (int leaf = net->first_formula; leaf < net->common[1].first; leaf++) {
+        VarSet uses = model->vars[net->leaves[leaf].var].formulas->uses;
+        for (int i = 0; i < uses.count; i++)
+            PUSH(roots.var, roots.count, uses.var[i]);
+    }
+    net->formulas = tracker_plan(model, roots);
+    VarSet places = net->formulas->program.symbols;
+    net->first_reader = NEW(int, (size_t)places.count + 1);
+    net->reader = NEW(int, (size_t)roots.count);
+    for (int pass = 0; pass < 2; pass++) {
+        for (int leaf = net->first_formula; leaf < net->common[1].first; leaf++) {
+            VarSet uses = model->vars[net->leaves[leaf].var].formulas->uses;
+            for (int i = 0; i < uses.count; i++) {
+                int place = varset_position(places, uses.var[i]);
+                if (place >= 0 && pass)
+                    net->reader[--net->first_reader[place]] = leaf;
+                else if (place >= 0)
+                    net->first_reader[place]++;
+            }
+        }
+        for (int place = 0; place < places.count && !pass; place++)
+            net->first_reader[place + 1] += net->first_reader[place];
+    }
+    free(roots.var);
+}
+
+static void add_busy_pool(Builder *b)
+{
+    Network *net = b->net;
+    const Contact *contacts = b->contacts.item;
+    if ((double)b->all.count + (double)b->contacts.count > MAX_BUSY_CLOCKS)
+        return;
+    for (size_t i = 0; i < b->contacts.count; i++)
+        if (net->model->vars[contacts[i].target].states.count > MAX_BUSY_STATES)
+            return;
+    double further_parents = 0;
+    for (int i = 0; i < b->all.count; i++)
+        further_parents += MAX(net->model->vars[b->all.node[i]].cim.parents - 2, 0);
+    for (size_t i = 0; i < b->contacts.count; i++)
+        add_clock(&b->all, layout_contact(&b->layout, &contacts[i]), contacts[i].rate);
+    net->busy = make_pool(&b->all);
+    double links = (double)net->first_link[net->model->count] / net->leaf_count;
+    net->busy_share = (PROPOSAL_COST + PARENT_COST * further_parents / b->all.count) /
+                      (LEAF_COST + LINK_COST * links);
+}
+
+Network *network_build(Model *model, VarSet active, Route *route)
 {
     Network *net = NEW(Network, 1);
-    net->model = model;
-    net->watching = route != NULL;
-    net->nodes = NEW(Node, (size_t)model->count + 1);
-    add_nodes(net, route);
-    assign_variables(net, route);
-    report_note("%d variables by thinning, %d by a sum tree", net->pooled, net->leaf_count);
+    *net = (Network){model, .watching = route != NULL};
+    Builder b = {net, active, NEW(Method, (size_t)model->count), .layout = layout_new(net)};
+    b.contacts = contacts_choose(model, active, b.method);
+    for (int i = 0; i < active.count; i++)
+        if (b.method[active.var[i]] == BY_TABLE)
+            layout_variable(&b.layout, active.var[i]);
+    for (size_t i = 0; route && i < route->count; i++)
+        layout_leg(&b.layout, &route->legs[i]);
+    place_tables(&b, route);
+    place_leaves(&b);
+    link_leaves(net);
+    net->steady = make_pool(&b.steady);
+    if (net->first_formula < net->leaf_count)
+        link_formulas(net);
+    else if (net->leaf_count && !route)
+        add_busy_pool(&b);
+    report_note("%d variables always by thinning; %d other tables, %zu contacts, %d shared factors "
+                "and %d formulas",
+                net->steady.count, net->first_source, b.contacts.count, net->trees - 1,
+                net->common[1].first - net->first_formula);
+    layout_free(&b.layout);
+    free(b.contacts.item);
+    free(b.method);
+    for (const Clocks *clocks = &b.steady; clocks; clocks = clocks == &b.all ? NULL : &b.all) {
+        free(clocks->node);
+        free(clocks->bound);
+    }
     return net;
 }

@@ -1,67 +1,111 @@
-/* A model laid out for simulation. Each variable is in one of two places.
+/* A model laid out for simulation, as clocks. A clock is a variable's table, its formulas, or a
+ * contact (contacts.h). Each is drawn in one of two ways.
  *
- * The pool holds those whose greatest rate is affordable. They are proposed at that rate, by the
- * alias method, and a proposal is kept in proportion to the actual rate (thinning: Lewis and
- * Shedler, 1979). Nothing is updated when their parents move, so an event costs the same in any
- * network.
+ * A pool proposes its clocks at their greatest rates, by the alias method, and a proposal is kept
+ * in proportion to the actual rate (thinning: Lewis and Shedler, 1979). Nothing is updated when
+ * parents move, so a proposal is very cheap, and costs the same in any network.
  *
- * The others are leaves of a sum tree of actual rates, which a parent's move updates, as in
- * the direct method of Gillespie (1977). */
+ * A sum tree has the actual rates as its leaves, and a parent's move updates them, as in the direct
+ * method of Gillespie (1977). That wastes nothing while little is happening.
+ *
+ * The steady pool holds the clocks whose greatest rate is always affordable. The others are leaves,
+ * except while the network is busy enough for one pool of all. */
 #ifndef NETWORK_H
 #define NETWORK_H
 
+#include "model/tracker.h"
 #include "route.h"
 
 typedef struct {
     double exit;
     double cut;       /* the rate of the first move */
     int to[2];        /* of the first and the last */
-    int first, count; /* of all, in Network.sums */
+    int first, count; /* of all, in Network.sums; or of a source's runs, in Network.runs */
 } Row;
 
+/* Finds the row of a clock in a state. The first of them are by variable. */
 typedef struct {
+    int var;
     int parent[2], stride[2]; /* the first two parents; a stride of 0 stands for none */
-    int table;                /* where its configurations start in Network.first_row */
+    int table;                /* where its rows start */
     int more;                 /* where its other parents start in Network.others, or 0 */
-    int affects;              /* where the leaves that its move updates start in Network.leaves */
     int watchers;             /* if it has any, its moves end a run of the engine */
 } Node;
 
-/* A slot of the pool's alias table: side 0 is below the cut. */
+/* A slot of an alias table: side 0 is below the cut. */
 typedef struct {
     double cut, scale[2];
-    int var[2];
+    int node[2];
 } Slot;
 
 typedef struct {
+    int count;
+    double rate;
+    Slot *slots;
+} Pool;
+
+/* Contacts of one source that differ only in their targets. */
+typedef struct {
+    double below, inverse_rate; /* the sum of the runs before; and of each contact */
+    int first, count;           /* in Network.targets */
+    int from, to;
+} Run;
+
+/* Leaves come in this order: tables, sources, formulas, and then the sources of each common factor,
+ * which have trees of their own. */
+typedef struct {
+    int var;
+    int table; /* of a source */
+    int tree;
+} Leaf;
+
+/* A step of one variable moves the row of a leaf by this many. */
+typedef struct {
+    int leaf, stride;
+} Link;
+
+typedef struct {
+    int first; /* of its leaves */
+    Expr factor;
+} Common;
+
+typedef struct {
     const Model *model;
-    Node *nodes; /* and one more, to end the last list of leaves */
-    int *first_row;
+    Node *nodes;
     int *others; /* pairs of parent and stride; each list ends with -1 */
     Row *rows;
     double *withheld; /* by row: the rate of the moves that it leaves out */
     Move *sums;       /* moves with their rates added up along the row */
-    bool watching;    /* any variable */
-    int pooled;
-    double pool_rate;
-    Slot *slots;
-    int leaf_count;
-    int *leaf_var, *leaves;
-    double typical_rate; /* of events in the whole network, roughly */
+    Run *runs;
+    int *targets;
+    bool watching;     /* any variable */
+    Pool steady, busy; /* the latter is empty where it cannot be used */
+    double busy_share; /* of proposals that must be kept, for that to be the cheaper */
+    int first_source, first_formula, leaf_count;
+    Leaf *leaves;
+    int *first_link; /* by variable, and one more */
+    Link *links;
+    int trees;
+    Common *common;             /* by tree, and one more */
+    TrackerPlan *formulas;      /* NULL if there are no such leaves, and no common factors */
+    int *first_reader, *reader; /* the leaves that use each place of that plan */
+    size_t widest;              /* of their rows */
+    double typical_rate;        /* of events in the whole network, roughly */
 } Network;
 
-/* With a route, it also has a table for each leg. */
-Network *network_build(const Model *model, Route *route);
+/* Only the `active` variables move. With a route, all must be tabulated, and there is also a table
+ * for each leg. */
+Network *network_build(Model *model, VarSet active, Route *route);
 
-static inline const Row *network_row(const Network *net, const int *state, int v)
+static inline const Row *network_row(const Network *net, const int *state, int clock)
 {
-    const Node *node = &net->nodes[v];
-    int config =
-        node->stride[0] * state[node->parent[0]] + node->stride[1] * state[node->parent[1]];
+    const Node *node = &net->nodes[clock];
+    int row = node->table + state[node->var] + node->stride[0] * state[node->parent[0]] +
+              node->stride[1] * state[node->parent[1]];
     if (__builtin_expect(node->more, 0))
         for (const int *other = net->others + node->more; *other >= 0; other += 2)
-            config += other[1] * state[other[0]];
-    return &net->rows[net->first_row[node->table + config] + state[v]];
+            row += other[1] * state[other[0]];
+    return &net->rows[row];
 }
 
 /* The move whose share of the row holds u, for u below the row's exit rate. */

@@ -17,17 +17,18 @@ typedef struct {
 
 static Graph reversed_moves(const Variable *var)
 {
+    const RateTable *table = rates_are_tabulated(var) ? &var->table : &var->formulas->moves;
     Graph g = {var->states.count, NEW(int, (size_t)var->states.count + 1),
-               NEW(int, (size_t)var->table.move_count), INFINITY};
-    for (int row = 0; row < var->table.rows; row++)
-        g.slowest = var->table.exit[row] > 0 ? MIN(g.slowest, var->table.exit[row]) : g.slowest;
-    for (int m = 0; m < var->table.move_count; m++)
-        g.first[var->table.moves[m].to]++;
+               NEW(int, (size_t)table->move_count), INFINITY};
+    for (int row = 0; row < table->rows; row++)
+        g.slowest = table->exit[row] > 0 ? MIN(g.slowest, table->exit[row]) : g.slowest;
+    for (int m = 0; m < table->move_count; m++)
+        g.first[table->moves[m].to]++;
     for (int s = 1; s <= g.size; s++)
         g.first[s] += g.first[s - 1];
-    for (int row = 0; row < var->table.rows; row++)
-        for (int m = var->table.first[row]; m < var->table.first[row + 1]; m++)
-            g.source[--g.first[var->table.moves[m].to]] = row % g.size;
+    for (int row = 0; row < table->rows; row++)
+        for (int m = table->first[row]; m < table->first[row + 1]; m++)
+            g.source[--g.first[table->moves[m].to]] = row % g.size;
     return g;
 }
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/alloc.h"
-#include "model/joint.h"
+#include "model/graph.h"
 
 #define RARE 0.05  /* as a chance within the span of the evidence */
 #define SHARED 0.5 /* among all that are rare, which costs at most 40% of the effective samples */
@@ -18,8 +18,8 @@ static VarSet upstream(const Model *model, const Route *route)
         for (int i = 0; route->first[v] && i < var->initial.parents; i++)
             PUSH(parents.var, parents.count, var->initial.parent[i]);
     }
-    bool *seen = NEW(bool, (size_t)model->count);
-    VarSet all = joint_ancestors(model, parents, NULL, seen);
+    bool *seen = NEW(bool, (size_t)graph_size(model));
+    VarSet all = graph_ancestors(model, parents, seen);
     free(seen);
     free(parents.var);
     return all;
@@ -91,7 +91,7 @@ static void tilt_start(Variable *var, double level)
     }
 }
 
-const Model *tilt_model(const Model *model, const Route *route)
+Model *tilt_model(const Model *model, const Route *route)
 {
     VarSet set = upstream(model, route);
     double span = route->legs[route->count - 1].seen->time, rare = 0;

@@ -8,7 +8,7 @@
 #include "route.h"
 
 /* A variable shares its `moves` with the original unless they are tilted. */
-const Model *tilt_model(const Model *model, const Route *route);
+Model *tilt_model(const Model *model, const Route *route);
 
 /* True over tilted, for the move that variable v has just made from `from`. */
 double tilt_move_ratio(const Model *model, const Model *tilted, int v, const int *state, int from);

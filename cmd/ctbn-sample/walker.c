@@ -18,10 +18,10 @@ Walker *walker_new(const Plan *plan, TrajectorySink sink)
     *w = (Walker){plan, sink, .state = NEW(int, vars), .opening = NEW(int, vars),
                   .room = plan->route ? HELD_STAYS : LIVE_STAYS + 1};
     w->stays = NEW(Stay, w->room);
-    w->plain = engine_new(plan->plain, &w->random, w->state);
+    w->engines = NEW(Engine *, (size_t)plan->settings->values.count);
     if (plan->steered) {
         Network *own = alloc_copy(plan->steered, sizeof *own);
-        own->nodes = alloc_copy(own->nodes, (vars + 1) * sizeof(Node));
+        own->nodes = alloc_copy(own->nodes, vars * sizeof(Node));
         w->steered = engine_new(own, &w->random, w->state);
         w->guide = guide_new(w, own);
     } else if (plan->route) {
@@ -30,7 +30,7 @@ Walker *walker_new(const Plan *plan, TrajectorySink sink)
     return w;
 }
 
-static void show_progress(const Walker *w, double time)
+void walker_show_progress(const Walker *w, double time)
 {
     const Plan *plan = w->plan;
     report_progress("trajectories",
@@ -40,7 +40,7 @@ static void show_progress(const Walker *w, double time)
 
 static void spill(Walker *w)
 {
-    show_progress(w, w->stays[w->count - 1].until);
+    walker_show_progress(w, w->stays[w->count - 1].until);
     if (w->live)
         w->sink.stays(w->sink.context, w->stays, w->count);
     w->overflowed = true;
@@ -58,12 +58,34 @@ static void keep_remainder(Walker *w, const Engine *engine)
 {
     Stay stay = w->stays[w->count - 1];
     const Variable *var = &w->plan->model->vars[stay.var];
-    if (!w->plan->totals)
+    if (!w->plan->study)
         fail("at time %.6g, '%.80s' leaves '%.80s' after a wait too short for the digits of a "
              "written time: use --totals, or more trajectories with a shorter -T",
              stay.until, var->name, var->states.key[stay.state]);
     w->stays[w->count - 1] = (Stay){engine->low, CLOCK_REMAINDER};
     w->stays[w->count++] = stay;
+}
+
+static void enter_phase(Walker *w, int phase)
+{
+    const Phase *next = &w->plan->schedule.phase[w->phase = phase];
+    if (!w->engines[next->setting])
+        w->engines[next->setting] =
+            engine_new(w->plan->networks[next->setting], &w->random, w->state);
+    w->plain = w->engines[next->setting];
+    engine_start(w->plain);
+    w->plain->time = w->plain->since = next->from;
+}
+
+double walker_phase_end(const Walker *w)
+{
+    const Schedule *schedule = &w->plan->schedule;
+    return w->phase + 1 < schedule->count ? schedule->phase[w->phase + 1].from : INFINITY;
+}
+
+void walker_next_phase(Walker *w)
+{
+    enter_phase(w, w->phase + 1);
 }
 
 const Stay *walker_advance(Walker *w, Engine *engine, double until)
@@ -77,6 +99,13 @@ const Stay *walker_advance(Walker *w, Engine *engine, double until)
     if (engine->brief)
         keep_remainder(w, engine);
     return first;
+}
+
+static const Stay *advance_freely(Walker *w, double until)
+{
+    if (w->plain->time == walker_phase_end(w))
+        walker_next_phase(w);
+    return walker_advance(w, w->plain, MIN(until, walker_phase_end(w)));
 }
 
 /* Draws from an initial law, within `viable` if given. Returns the probability of that set. */
@@ -104,11 +133,11 @@ static double draw_start(Walker *w, const Model *model, int v, StateSet viable)
 
 static void burn_in(Walker *w)
 {
+    enter_phase(w, 0);
     Engine *engine = w->plain;
-    engine_start(engine);
     for (size_t left = (size_t)w->plan->burn_in; left && engine->time < INFINITY;)
         left -= engine_run(engine, INFINITY, w->stays, MIN(left, LIVE_STAYS));
-    for (engine->time = 0; engine->time < w->plan->burn_in_time;)
+    for (engine->time = engine->since = 0; engine->time < w->plan->burn_in_time;)
         w->events += (double)engine_run(engine, w->plan->burn_in_time, w->stays, LIVE_STAYS);
 }
 
@@ -119,7 +148,7 @@ static bool start(Walker *w)
     bool steered = plan->route && plan->steered && !burning;
     const Model *model = steered ? plan->steered->model : plan->model;
     w->logweight = 0;
-    for (int i = 0; i < plan->model->count; i++) {
+    for (int i = 0; i < plan->active.count; i++) {
         int v = plan->start_order[i];
         w->missed = steered ? plan->route->first[v] : NULL;
         double weight = draw_start(w, model, v, w->missed ? w->missed->viable : NULL);
@@ -133,7 +162,8 @@ static bool start(Walker *w)
     }
     if (burning)
         burn_in(w);
-    memcpy(w->opening, w->state, (size_t)plan->model->count * sizeof(int));
+    if (!plan->study)
+        memcpy(w->opening, w->state, (size_t)plan->model->count * sizeof(int));
     return true;
 }
 
@@ -145,7 +175,7 @@ static bool agrees(Walker *w)
     for (const Leg *leg = route->legs; leg < route->legs + route->count; leg++) {
         w->missed = leg;
         while (w->plain->time < leg->seen->time) {
-            const Stay *stay = walker_advance(w, w->plain, leg->seen->time);
+            const Stay *stay = advance_freely(w, leg->seen->time);
             for (; stay < w->stays + w->count; stay++)
                 if (stay->var != CLOCK_REMAINDER && w->held[stay->var] &&
                     !w->held[stay->var][stay->state])
@@ -169,20 +199,20 @@ static bool attempt(Walker *w, const double *logweight)
         return false;
     if (logweight)
         w->sink.begin(w->sink.context, 0, *logweight);
-    Engine *engine = plan->steered ? w->steered : w->plain;
-    engine_start(engine);
-    if (plan->steered ? !guide_run(w->guide) : plan->route && !agrees(w))
-        return false;
-    if (engine != w->plain &&
-        engine->time < plan->horizon) { /* past the evidence, all runs freely */
-        engine_start(w->plain);
-        w->plain->time = engine->time;
-        engine = w->plain;
+    if (plan->steered) {
+        engine_start(w->steered);
+        if (!guide_run(w->guide))
+            return false;
     }
-    while (engine->time < plan->horizon)
-        walker_advance(w, engine, plan->horizon);
-    for (int v = 0; v < plan->model->count; v++)
-        walker_record(w, (Stay){plan->horizon, v, w->state[v]});
+    enter_phase(w, 0);
+    if (plan->steered) /* past the evidence, all runs freely */
+        w->plain->time = w->plain->since = w->steered->time;
+    else if (plan->route && !agrees(w))
+        return false;
+    while (w->plain->time < plan->horizon)
+        advance_freely(w, plan->horizon);
+    for (const int *v = plan->active.var; v < plan->active.var + plan->active.count; v++)
+        walker_record(w, (Stay){plan->horizon, *v, w->state[*v]});
     return true;
 }
 
@@ -209,12 +239,24 @@ static void find_agreement(Walker *w)
     }
 }
 
-void walker_draw(Walker *w, uint64_t id)
+static void open_stream(Walker *w, uint64_t id)
 {
     w->id = id;
     random_start(&w->random, w->plan->seed, id);
     if (id % 256 == 0)
-        show_progress(w, 0);
+        walker_show_progress(w, 0);
+}
+
+void walker_begin(Walker *w, uint64_t id)
+{
+    open_stream(w, id);
+    start(w);
+    enter_phase(w, 0);
+}
+
+void walker_draw(Walker *w, uint64_t id)
+{
+    open_stream(w, id);
     double logweight = 0;
     if (w->plan->route) {
         find_agreement(w);

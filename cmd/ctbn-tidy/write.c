@@ -143,7 +143,7 @@ static bool **mark_exact(const Model *model, List conditions)
     for (int v = 0; v < model->count; v++)
         exact[v] = NEW(bool, (size_t)model->vars[v].states.count);
     for (int i = 0; i < conditions.count; i++) {
-        Condition condition = condition_parse(model, conditions.item[i]);
+        Condition condition = condition_parse(model, COMMAND_LINE, conditions.item[i]);
         for (const Term *term = condition.terms; term < condition.terms + condition.count; term++)
             for (int k = 0; k < term->count; k++)
                 exact[term->var][term->states[k]] = true;

@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "density/polyline.h"
-#include "math/expr.h"
+#include "math/expr_parse.h"
 #include "output.h"
 
 typedef struct {
@@ -39,7 +39,7 @@ static void read_support(const Flags *f, double support[2])
     if (rest)
         for (int i = 0; i < 2; i++)
             if (options_numbers(ends[i], ':', &support[i], 1) != 1)
-                support[i] = expr_constant(COMMAND_LINE, ends[i], &params);
+                support[i] = params_constant(COMMAND_LINE, ends[i], &params);
     if (!rest || support[0] >= support[1])
         fail_usage("--support needs A:B with A below B, not '%s'", f->support);
 }

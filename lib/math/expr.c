@@ -1,209 +1,83 @@
 #include "math/expr.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/alloc.h"
-#include "base/name.h"
-#include "base/number.h"
-#include "base/pattern.h"
 
-#define IDENTIFIER "[A-Za-z_\\x80-\\xff][\\w.\\x80-\\xff]*+"
+/* Below -30, by the asymptotic series of Mills's ratio, whose tenth term is under 1e-20 there. */
+static double logphi(double x)
+{
+    if (x > -30)
+        return x > 0 ? log1p(-erfc(x * M_SQRT1_2) / 2) : log(erfc(-x * M_SQRT1_2) / 2);
+    double series = 0;
+    for (int k = 19; k > 0; k -= 2)
+        series = -k / (x * x) * (1 + series);
+    return -x / 2 * x - log(-x) - log(2 * M_PI) / 2 + log1p(series);
+}
 
-typedef enum { NUMBER = 1, WORD, SYMBOL, END } Kind;
+static double softplus(double x)
+{
+    return fmax(x, 0) + log1p(exp(-fabs(x)));
+}
 
-typedef struct {
-    Place place;
-    const char *text, *token, *limit;
-    size_t length; /* of the token */
-    Kind kind;
-    const Params *params;
-    bool has_x;
-    int depth;
-    Expr expr;
-} Parser;
-
-enum { CHOICE = 1, COMPARISON, SUM, PRODUCT, SIGN, POWER };
-
-static const struct {
-    const char *symbol;
-    int level;
-    Op op;
-} operators[] = {
-    {"<", COMPARISON, OP_LESS},
-    {"<=", COMPARISON, OP_AT_MOST},
-    {">", COMPARISON, OP_GREATER},
-    {">=", COMPARISON, OP_AT_LEAST},
-    {"==", COMPARISON, OP_EQUAL},
-    {"!=", COMPARISON, OP_UNEQUAL},
-    {"+", SUM, OP_ADD},
-    {"-", SUM, OP_SUBTRACT},
-    {"*", PRODUCT, OP_MULTIPLY},
-    {"/", PRODUCT, OP_DIVIDE},
-    {"^", POWER, OP_POWER},
-    {"**", POWER, OP_POWER},
-    {"?", CHOICE, OP_CHOOSE},
-};
+static double log_gamma(double x)
+{
+    return lgamma_r(x, &(int){0});
+}
 
 static const struct {
     const char *name;
     double (*apply)(double);
-} functions[] = {
-    [OP_EXP] = {"exp", exp},       [OP_LOG] = {"log", log},          [OP_LOG1P] = {"log1p", log1p},
-    [OP_EXPM1] = {"expm1", expm1}, [OP_SQRT] = {"sqrt", sqrt},       [OP_ABS] = {"abs", fabs},
-    [OP_SIN] = {"sin", sin},       [OP_COS] = {"cos", cos},          [OP_TANH] = {"tanh", tanh},
-    [OP_ERF] = {"erf", erf},       [OP_LGAMMA] = {"lgamma", lgamma}, [OP_MIN] = {"min", NULL},
+} functions[OP_CHOOSE + 1] = {
+    [OP_EXP] = {"exp", exp},
+    [OP_LOG] = {"log", log},
+    [OP_LOG1P] = {"log1p", log1p},
+    [OP_EXPM1] = {"expm1", expm1},
+    [OP_SQRT] = {"sqrt", sqrt},
+    [OP_ABS] = {"abs", fabs},
+    [OP_SIN] = {"sin", sin},
+    [OP_COS] = {"cos", cos},
+    [OP_TANH] = {"tanh", tanh},
+    [OP_ERF] = {"erf", erf},
+    [OP_ERFC] = {"erfc", erfc},
+    [OP_LOGPHI] = {"logphi", logphi},
+    [OP_SOFTPLUS] = {"softplus", softplus},
+    [OP_FLOOR] = {"floor", floor},
+    [OP_LGAMMA] = {"lgamma", log_gamma},
+    [OP_MIN] = {"min", NULL},
     [OP_MAX] = {"max", NULL},
 };
 
-static void advance(Parser *p)
+const char *op_name(Op op)
 {
-    static Pattern *token;
-    if (!token)
-        token = pattern_anchored("\\s*+(?:((?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][-+]?\\d++)?)"
-                                 "|(" IDENTIFIER ")|(\\*\\*|[<>=!]=|\\S)|())");
-    const char *rest = p->token + p->length;
-    int group = pattern_match(token, rest, (size_t)(p->limit - rest));
-    p->kind = (Kind)group;
-    p->token = rest + pattern_start(token, group);
-    p->length = pattern_end(token, group) - pattern_start(token, group);
+    return functions[op].name;
 }
 
-static bool at(const Parser *p, const char *word)
+static inline double apply(Op op, const double *v)
 {
-    return strlen(word) == p->length && !memcmp(word, p->token, p->length);
-}
-
-static bool accept(Parser *p, const char *word)
-{
-    if (!at(p, word))
-        return false;
-    advance(p);
-    return true;
-}
-
-_Noreturn static void unexpected(const Parser *p, const char *wanted)
-{
-    if (p->kind == END)
-        fail_at(p->place, "expected %s at the end of '%.80s'", wanted, p->text);
-    fail_at(p->place, "expected %s at '%.20s' in '%.80s'%s", wanted, p->token, p->text,
-            at(p, ",") ? " (the decimal mark is a point)" : "");
-}
-
-static void expect(Parser *p, const char *symbol)
-{
-    if (!accept(p, symbol))
-        unexpected(p, symbol);
-}
-
-static void emit(Parser *p, Op op, double number)
-{
-    PUSH(p->expr.steps, p->expr.count, (Step){op, number});
-}
-
-static void parse_from(Parser *p, int level);
-
-static void parse_word(Parser *p)
-{
-    int param = intern_find_bytes(&p->params->names, p->token, p->length);
-    if (param >= 0 || at(p, "pi") || (p->has_x && at(p, "x"))) {
-        emit(p, param < 0 && at(p, "x") ? OP_X : OP_NUMBER,
-             param < 0 ? M_PI : p->params->values[param]);
-        advance(p);
-        return;
-    }
-    for (Op op = OP_EXP; op <= OP_MAX; op++) {
-        if (!accept(p, functions[op].name))
-            continue;
-        expect(p, "(");
-        parse_from(p, CHOICE);
-        if (op_arity(op) == 1)
-            emit(p, op, 0);
-        else if (!at(p, ","))
-            unexpected(p, "a second argument");
-        while (op_arity(op) == 2 && accept(p, ",")) {
-            parse_from(p, CHOICE);
-            emit(p, op, 0);
-        }
-        expect(p, ")");
-        return;
-    }
-    fail_at(p->place, "'%.*s' in '%.80s' is not a finite number, a parameter or a function",
-            (int)MIN(p->length, 80), p->token, p->text);
-}
-
-static void parse_operand(Parser *p)
-{
-    double number;
-    if (p->kind == NUMBER) {
-        if (!number_scan(p->token, &number))
-            unexpected(p, "a finite number");
-        emit(p, OP_NUMBER, number);
-        advance(p);
-    } else if (p->kind == WORD) {
-        parse_word(p);
-    } else if (accept(p, "-")) {
-        parse_from(p, SIGN);
-        emit(p, OP_NEGATE, 0);
-    } else if (accept(p, "+")) {
-        parse_from(p, SIGN);
-    } else if (accept(p, "(")) {
-        parse_from(p, CHOICE);
-        expect(p, ")");
-    } else {
-        unexpected(p, "a number");
-    }
-}
-
-/* Precedence climbing: takes operators of `level` and tighter. */
-static void parse_from(Parser *p, int level)
-{
-    if (++p->depth > EXPR_MAX_DEPTH)
-        fail_at(p->place, "an expression is nested past the limit of %d", EXPR_MAX_DEPTH);
-    parse_operand(p);
-    for (int last = 0;;) {
-        size_t i = 0;
-        while (i < LENGTH(operators) && !at(p, operators[i].symbol))
-            i++;
-        if (i == LENGTH(operators) || operators[i].level < level)
-            break;
-        if (last == COMPARISON && operators[i].level == COMPARISON)
-            fail_at(p->place, "comparisons do not chain: write a<x<b as (a<x)*(x<b)");
-        last = operators[i].level;
-        advance(p);
-        parse_from(p, last == POWER || last == CHOICE ? last : last + 1);
-        if (last == CHOICE) {
-            expect(p, ":");
-            parse_from(p, CHOICE);
-        }
-        emit(p, operators[i].op, 0);
-    }
-    p->depth--;
-}
-
-Expr expr_parse(Place place, const char *text, const Params *params, bool has_x)
-{
-    Parser p = {place, text, text, text + strlen(text), .params = params, .has_x = has_x};
-    advance(&p);
-    parse_from(&p, CHOICE);
-    if (p.kind != END)
-        unexpected(&p, "an operator");
-    return p.expr;
-}
-
-static double apply(Op op, const double *v)
-{
-    if (isnan(v[0]) || (op_arity(op) == 2 && isnan(v[1])))
-        return NAN;
     /* clang-format off */
-    switch (op) {
+    switch (op) { /* those that need no care of NaN */
     case OP_NEGATE:   return -v[0];
-    case OP_MIN:      return fmin(v[0], v[1]);
-    case OP_MAX:      return fmax(v[0], v[1]);
     case OP_ADD:      return v[0] + v[1];
     case OP_SUBTRACT: return v[0] - v[1];
     case OP_MULTIPLY: return v[0] * v[1];
     case OP_DIVIDE:   return v[0] / v[1];
+    default:          break;
+    }
+    if (isnan(v[0]))
+        return NAN;
+    switch (op) {
+    case OP_NOT:      return v[0] == 0;
+    case OP_AND:      return v[0] == 0 ? 0 : isnan(v[1]) ? NAN : (double)(v[1] != 0);
+    case OP_OR:       return v[0] != 0 ? 1 : isnan(v[1]) ? NAN : (double)(v[1] != 0);
+    case OP_CHOOSE:   return v[0] != 0 ? v[1] : v[2];
+    default:          break;
+    }
+    if (op_arity(op) == 2 && isnan(v[1]))
+        return NAN;
+    switch (op) {
+    case OP_MIN:      return MIN(v[0], v[1]);
+    case OP_MAX:      return MAX(v[0], v[1]);
     case OP_POWER:    return pow(v[0], v[1]);
     case OP_LESS:     return v[0] < v[1];
     case OP_AT_MOST:  return v[0] <= v[1];
@@ -211,58 +85,78 @@ static double apply(Op op, const double *v)
     case OP_AT_LEAST: return v[0] >= v[1];
     case OP_EQUAL:    return v[0] == v[1];
     case OP_UNEQUAL:  return v[0] != v[1];
-    case OP_CHOOSE:   return v[0] != 0 ? v[1] : v[2];
     default:          return functions[op].apply(v[0]);
     }
     /* clang-format on */
 }
 
-double expr_evaluate(const Expr *expr, double x)
+double op_apply(Op op, const double *arguments)
 {
-    double stack[EXPR_STACK] = {0}, *top = stack;
-    for (const Step *s = expr->steps; s < expr->steps + expr->count; s++, top++) {
-        top -= op_arity(s->op);
-        *top = s->op == OP_NUMBER ? s->number : s->op == OP_X ? x : apply(s->op, top);
+    return apply(op, arguments);
+}
+
+/* The top of the stack is kept in `top`. Sums of symbols are the commonest long expressions, so
+ * they bypass the stack. */
+double expr_evaluate(Expr expr, const double *value)
+{
+    double stack[EXPR_STACK], *below = stack, top = 0;
+    for (const Step *s = expr.steps, *end = s + expr.count; s < end; s++) {
+        if (s->op == OP_SYMBOL && s + 1 < end && s[1].op == OP_ADD) {
+            top += value[s++->symbol];
+            continue;
+        }
+        *below = top;
+        if (s->op <= OP_SYMBOL) {
+            below++;
+            top = s->op == OP_NUMBER ? s->number : value[s->symbol];
+        } else {
+            below -= op_arity(s->op) - 1;
+            top = apply(s->op, below);
+        }
     }
-    return stack[0];
+    return top;
 }
 
-double expr_constant(Place place, const char *text, const Params *params)
+void expr_push(Expr *expr, Step step)
 {
-    double value;
-    if (number_parse(text, &value))
-        return value;
-    Expr expr = expr_parse(place, text, params, false);
-    value = expr_evaluate(&expr, 0);
-    free(expr.steps);
-    if (!isfinite(value))
-        fail_at(place, "'%.80s' is not finite", text);
-    return value;
+    PUSH(expr->steps, expr->count, step);
 }
 
-void params_set(Params *params, Place place, const char *name, double value)
+void expr_append(Expr *expr, Expr more)
 {
-    static Pattern *identifier;
-    if (!identifier)
-        identifier = pattern_anchored(IDENTIFIER "\\z");
-    if (pattern_match(identifier, name, strlen(name)) < 0)
-        fail_at(place, "'%s' cannot name a parameter: use letters, digits and _", name);
-    GROW(params->values, params->names.count);
-    int number = intern_add(&params->names, name);
-    params->values[number] = value;
+    for (int i = 0; i < more.count; i++)
+        expr_push(expr, more.steps[i]);
 }
 
-Params params_from_options(List defines)
+/* The shortest whole expression that ends just before `end`. */
+static Expr part_before(Step *end)
 {
-    Params params = {0};
-    for (int i = 0; i < defines.count; i++) {
-        const char *define = name_normalise(&(Text){0}, defines.item[i]),
-                   *equals = strchr(define, '=');
-        if (!equals)
-            fail_usage("-D needs NAME=VALUE, not '%s'", define);
-        char *name = alloc_copy(define, (size_t)(equals - define));
-        params_set(&params, COMMAND_LINE, name, expr_constant(COMMAND_LINE, equals + 1, &params));
-        free(name);
+    Step *start = end;
+    for (int missing = 1; missing > 0;)
+        missing += op_arity((--start)->op) - 1;
+    return (Expr){(int)(end - start), start};
+}
+
+void expr_arguments(Expr expr, Expr *arguments)
+{
+    Step *end = expr.steps + expr.count - 1;
+    for (int i = op_arity(end->op); i-- > 0; end = arguments[i].steps)
+        arguments[i] = i ? part_before(end) : (Expr){(int)(end - expr.steps), expr.steps};
+}
+
+Operand *expr_operands(Expr expr, Op op, int *count)
+{
+    Op inverse = op == OP_ADD ? OP_SUBTRACT : op == OP_MULTIPLY ? OP_DIVIDE : op;
+    Operand *operands = NULL;
+    *count = 0;
+    while (expr_operation(expr) == op || expr_operation(expr) == inverse) {
+        Expr pair[3] = {{0}};
+        expr_arguments(expr, pair);
+        PUSH(operands, *count, (Operand){pair[1], expr_operation(expr) != op});
+        expr = pair[0];
     }
-    return params;
+    PUSH(operands, *count, (Operand){expr});
+    for (int i = 0; i < *count / 2; i++)
+        SWAP(operands[i], operands[*count - 1 - i]);
+    return operands;
 }

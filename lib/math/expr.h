@@ -1,51 +1,64 @@
-/* Arithmetic expressions over numbers, parameters and, for rsample, x. */
+/* Arithmetic expressions over numbers and symbols. What a symbol stands for is the caller's affair.
+ */
 #ifndef MATH_EXPR_H
 #define MATH_EXPR_H
 
-#include "base/intern.h"
-#include "base/options.h"
-#include "base/report.h"
+#include <stdbool.h>
 
 /* clang-format off */
 typedef enum {
-    OP_NUMBER, OP_X,
-    OP_NEGATE, OP_EXP, OP_LOG, OP_LOG1P, OP_EXPM1, OP_SQRT, OP_ABS, OP_SIN, OP_COS, OP_TANH, OP_ERF,
-    OP_LGAMMA,
+    OP_NUMBER, OP_SYMBOL,
+    OP_NEGATE, OP_NOT, OP_EXP, OP_LOG, OP_LOG1P, OP_EXPM1, OP_SQRT, OP_ABS, OP_SIN, OP_COS, OP_TANH,
+    OP_ERF, OP_ERFC, OP_LOGPHI, OP_SOFTPLUS, OP_FLOOR, OP_LGAMMA,
     OP_MIN, OP_MAX, OP_ADD, OP_SUBTRACT, OP_MULTIPLY, OP_DIVIDE, OP_POWER, OP_LESS, OP_AT_MOST,
-    OP_GREATER, OP_AT_LEAST, OP_EQUAL, OP_UNEQUAL,
+    OP_GREATER, OP_AT_LEAST, OP_EQUAL, OP_UNEQUAL, OP_AND, OP_OR,
     OP_CHOOSE
 } Op;
 /* clang-format on */
 
 typedef struct {
     Op op;
+    int symbol;
     double number;
 } Step;
 
-/* A postfix program, whose stack stays below EXPR_STACK. */
-enum { EXPR_MAX_DEPTH = 200, EXPR_STACK = 2 * EXPR_MAX_DEPTH + 2 };
+/* A postfix program, whose stack stays below EXPR_STACK. A part of one is one too. */
+enum { EXPR_MAX_DEPTH = 200, EXPR_STACK = 2 * EXPR_MAX_DEPTH + 8 };
 typedef struct {
     int count;
     Step *steps;
 } Expr;
-
-typedef struct {
-    InternTable names;
-    double *values;
-} Params;
 
 static inline int op_arity(Op op)
 {
     return op < OP_NEGATE ? 0 : op < OP_MIN ? 1 : op < OP_CHOOSE ? 2 : 3;
 }
 
-Expr expr_parse(Place place, const char *text, const Params *params, bool has_x);
-double expr_evaluate(const Expr *expr, double x);
-/* The value of an expression without x, which must be finite. */
-double expr_constant(Place place, const char *text, const Params *params);
+/* The name of a function, or NULL for another operation. */
+const char *op_name(Op op);
+/* NaN in gives NaN out, except on the side of &&, || or ?: that C would not evaluate. */
+double op_apply(Op op, const double *arguments);
+/* `value` is by symbol. */
+double expr_evaluate(Expr expr, const double *value);
 
-void params_set(Params *params, Place place, const char *name, double value);
-/* The parameters of -D NAME=VALUE options. */
-Params params_from_options(List defines);
+void expr_push(Expr *expr, Step step);
+void expr_append(Expr *expr, Expr more);
+
+static inline Op expr_operation(Expr expr)
+{
+    return expr.steps[expr.count - 1].op;
+}
+
+/* Writes the parts that the last operation works on. */
+void expr_arguments(Expr expr, Expr *arguments);
+
+typedef struct {
+    Expr expr;
+    bool inverse; /* it is subtracted, or divided by */
+} Operand;
+
+/* The parts of a chain a op b op c, in a new array. OP_ADD and OP_MULTIPLY take in their inverses.
+ */
+Operand *expr_operands(Expr expr, Op op, int *count);
 
 #endif

@@ -3,11 +3,16 @@
 #include "base/alloc.h"
 #include "model/write.h"
 
+enum { SMALL_RULE = 4096, CONFIGS_PER_CASE = 16 };
+
 typedef struct {
     const Model *model;
-    const Cases *cases;
+    const CaseSet *set;
     Rule rule;
     int *tie; /* by configuration: a case as specific as the winner, or -1 */
+    InternTable texts;
+    int *first_alike; /* by text */
+    int *alike;       /* by case: 1 + the first one seen that says the same, or 0 until needed */
 } Matching;
 
 void cases_spend(double *budget, double entries, Place place)
@@ -17,41 +22,85 @@ void cases_spend(double *budget, double entries, Place place)
         fail_at(place, "the model is past the limit of 2^27 parent configurations and rows in all");
 }
 
-static Rule rule_over_parents(const Cases *cases, const Model *model, int v, Place place)
+static double count_configs(const CaseSet *set, VarSet *parents)
 {
-    int *parent = NULL, count = 0, distinct = 0;
-    for (const Case *c = cases->item; c < cases->item + cases->count; c++)
+    for (const Case *c = set->cases.item; c < set->cases.item + set->cases.count; c++)
         for (int i = 0; i < c->condition.count; i++)
-            PUSH(parent, count, c->condition.terms[i].var);
-    if (count)
-        qsort(parent, (size_t)count, sizeof *parent, compare_ints);
+            PUSH(parents->var, parents->count, c->condition.terms[i].var);
+    varset_sort(parents);
     double configs = 1;
-    for (int i = 0; i < count; i++)
-        if (i == 0 || parent[i] != parent[i - 1]) {
-            configs *= model->vars[parent[i]].states.count;
-            parent[distinct++] = parent[i];
-        }
-    if (configs > MODEL_MAX_CONFIGS || distinct > 64)
+    for (int i = 0; i < parents->count; i++)
+        configs *= set->model->vars[parents->var[i]].states.count;
+    return configs;
+}
+
+bool cases_are_sparse(const CaseSet *set)
+{
+    VarSet parents = {0};
+    double configs = count_configs(set, &parents);
+    free(parents.var);
+    return parents.count > 64 ||
+           configs > MAX(SMALL_RULE, (double)CONFIGS_PER_CASE * set->cases.count);
+}
+
+static Rule rule_over_parents(const CaseSet *set, Place place)
+{
+    VarSet parents = {0};
+    double configs = count_configs(set, &parents);
+    if (configs > MODEL_MAX_CONFIGS || parents.count > 64)
         fail_at(place, "the %d parents of '%.80s' have %.3g configurations; the limit is 2^24",
-                distinct, model->vars[v].name, configs);
-    Rule rule = rule_make(model, parent, distinct);
-    free(parent);
+                parents.count, set->model->vars[set->var].name, configs);
+    Rule rule = rule_make(set->model, parents.var, parents.count);
+    free(parents.var);
     return rule;
+}
+
+/* One case for all that say the same. */
+static int representative(Matching *m, int c)
+{
+    if (!m->alike)
+        m->alike = NEW(int, (size_t)m->set->cases.count);
+    if (!m->alike[c]) {
+        Text text = {0};
+        text_add(&text, "");
+        m->set->describe(&m->model->vars[m->set->var], c, &text);
+        int known = m->texts.count, number = intern_add_bytes(&m->texts, text.data, text.length);
+        if (number == known)
+            PUSH(m->first_alike, known, c);
+        m->alike[c] = 1 + m->first_alike[number];
+        free(text.data);
+    }
+    return m->alike[c] - 1;
+}
+
+static void finish(Matching *m)
+{
+    const Cases *cases = &m->set->cases;
+    for (int c = 0; c < cases->count; c++)
+        condition_free(&cases->item[c].condition);
+    free(cases->item);
+    intern_free(&m->texts);
+    free(m->first_alike);
+    free(m->alike);
+    free(m->tie);
 }
 
 /* Enters a case in every configuration that it matches, from parent i and its term t on. */
 static void enter(Matching *matching, int candidate, int i, int t, int config)
 {
     const Rule *rule = &matching->rule;
-    const Case *item = matching->cases->item;
+    const Case *item = matching->set->cases.item;
     const Condition *condition = &item[candidate].condition;
     if (i == rule->parents) {
         int holder = rule->block[config];
         int lead = holder < 0 ? 1 : condition->count - item[holder].condition.count;
-        if (lead >= 0)
-            matching->tie[config] = lead ? -1 : candidate;
-        if (lead > 0)
+        if (lead > 0) {
+            matching->tie[config] = -1;
             rule->block[config] = candidate;
+        } else if (lead == 0 &&
+                   representative(matching, candidate) != representative(matching, holder)) {
+            matching->tie[config] = candidate;
+        }
         return;
     }
     bool named = t < condition->count && condition->terms[t].var == rule->parent[i];
@@ -73,16 +122,17 @@ static void check(const Matching *matching, int config, int v, const char *keywo
     const char *name = matching->model->vars[v].name;
     if (winner < 0)
         fail_at(place, "no %s line of '%.80s' applies%s", keyword, name, when.data);
-    fail_at((Place){place.file, matching->cases->item[tie].line},
+    fail_at((Place){place.file, matching->set->cases.item[tie].line},
             "this %s line of '%.80s' ties with the one on line %ld%s", keyword, name,
-            matching->cases->item[winner].line, when.data);
+            matching->set->cases.item[winner].line, when.data);
 }
 
-Rule cases_resolve(Cases *cases, const Model *model, int v, const char *keyword, const char *file,
-                   double *budget)
+Rule cases_resolve(CaseSet *set)
 {
-    Place place = {file, cases->item[0].line};
-    Matching matching = {model, cases, rule_over_parents(cases, model, v, place), NULL};
+    const Model *model = set->model;
+    const Cases *cases = &set->cases;
+    Place place = {model->symbols->file, cases->item[0].line};
+    Matching matching = {model, set, rule_over_parents(set, place)};
     Rule *rule = &matching.rule;
     matching.tie = NEW(int, (size_t)rule->configs);
     for (int config = 0; config < rule->configs; config++)
@@ -92,17 +142,62 @@ Rule cases_resolve(Cases *cases, const Model *model, int v, const char *keyword,
         double matches = rule->configs;
         for (const Term *t = condition->terms; t < condition->terms + condition->count; t++)
             matches *= (double)t->count / model->vars[t->var].states.count;
-        cases_spend(budget, matches, place);
+        cases_spend(set->budget, matches, place);
         enter(&matching, c, 0, 0, 0);
     }
     for (int config = 0; config < rule->configs; config++)
-        check(&matching, config, v, keyword, place);
-    for (Case *c = cases->item; c < cases->item + cases->count; c++) {
-        for (int t = 0; t < c->condition.count; t++)
-            free(c->condition.terms[t].states);
-        free(c->condition.terms);
-    }
-    free(cases->item);
-    free(matching.tie);
+        check(&matching, config, set->var, set->keyword, place);
+    finish(&matching);
     return *rule;
+}
+
+static int compare_specificity(const void *a, const void *b, void *cases)
+{
+    const Case *item = cases;
+    return item[*(const int *)a].condition.count - item[*(const int *)b].condition.count;
+}
+
+/* Of the blocks whose cases hold, the last (OP_MAX, or -1 for none) or the first (OP_MIN). */
+static Step extreme_block(Matching *m, const int *cases, int count, Op op)
+{
+    Expr expr = {0};
+    for (int i = 0; i < count; i++) {
+        const Condition *condition = &m->set->cases.item[cases[i]].condition;
+        condition_append(m->model, condition, &expr);
+        if (!condition->count)
+            expr_push(&expr, (Step){OP_NUMBER, 0, 1});
+        Step rest[] = {{OP_NUMBER, 0, representative(m, cases[i])},
+                       {OP_NUMBER, 0, op == OP_MAX ? -1 : m->set->cases.count},
+                       {OP_CHOOSE},
+                       {op}};
+        expr_append(&expr, (Expr){i ? 4 : 3, rest});
+    }
+    return (Step){OP_SYMBOL, symbols_formula(m->model->symbols, expr)};
+}
+
+/* From the least specific cases up: last < 0 ? so far : last == first ? last : a tie. */
+int cases_selector(CaseSet *set)
+{
+    Matching m = {set->model, set};
+    int count = set->cases.count, *order = NEW(int, (size_t)count);
+    for (int c = 0; c < count; c++)
+        order[c] = c;
+    qsort_r(order, (size_t)count, sizeof *order, compare_specificity, set->cases.item);
+    Step so_far = {OP_NUMBER, 0, CASES_NONE};
+    for (int from = 0, to = 0; from < count; from = to) {
+        while (to < count && !compare_specificity(order + from, order + to, set->cases.item))
+            to++;
+        Step last = extreme_block(&m, order + from, to - from, OP_MAX);
+        Step first = extreme_block(&m, order + from, to - from, OP_MIN);
+        Step steps[] = {last,        {OP_NUMBER}, {OP_LESS},
+                        so_far,      last,        first,
+                        {OP_EQUAL},  last,        {OP_NUMBER, 0, CASES_TIE},
+                        {OP_CHOOSE}, {OP_CHOOSE}};
+        Expr expr = {0};
+        expr_append(&expr, (Expr){LENGTH(steps), steps});
+        so_far = (Step){OP_SYMBOL, symbols_formula(set->model->symbols, expr)};
+    }
+    free(order);
+    finish(&m);
+    return so_far.symbol;
 }

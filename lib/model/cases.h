@@ -14,10 +14,26 @@ typedef struct {
     Case *item; /* the i-th is the condition of block i */
 } Cases;
 
-/* In each configuration the matching case that names the most variables wins. Frees the cases.
- * `budget` is what is left of the whole model's allowance of table entries. */
-Rule cases_resolve(Cases *cases, const Model *model, int v, const char *keyword, const char *file,
-                   double *budget);
+/* The cases of one variable, for one keyword. */
+typedef struct {
+    const Model *model;
+    int var;
+    const char *keyword;
+    Cases cases;
+    /* Adds text that is the same for blocks that say the same. */
+    void (*describe)(const Variable *var, int block, Text *out);
+    double *budget; /* what is left of the whole model's allowance of table entries */
+} CaseSet;
+
+/* What a selector gives in place of a block. */
+enum { CASES_NONE = -1, CASES_TIE = -2 };
+
+/* In each configuration the matching case that names the most variables wins. Both of these free
+ * the cases. The second gives a symbol whose value is the winner, and takes no table. */
+Rule cases_resolve(CaseSet *set);
+int cases_selector(CaseSet *set);
+/* Whether a Rule would be large, and far larger than the text of the cases. */
+bool cases_are_sparse(const CaseSet *set);
 void cases_spend(double *budget, double entries, Place place);
 
 #endif

@@ -8,6 +8,9 @@
 /* A set of states has a byte for each, 1 or 0. NULL is no constraint. */
 typedef const char *StateSet;
 
+/* In place of a variable: from this time on, the parameters have another setting (schedule.h). */
+enum { OBSERVED_SETTING = -1 };
+
 /* All that is known of one variable at one time. */
 typedef struct {
     double time;
@@ -15,6 +18,7 @@ typedef struct {
     StateSet at, after; /* at this instant, and from then to the variable's next observation */
     bool jump;          /* the variable was seen to enter `at` at this instant */
     long line;          /* of a row that says so */
+    int setting;
 } Observation;
 
 typedef struct {

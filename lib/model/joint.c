@@ -1,7 +1,9 @@
 #include "model/joint.h"
 
+#include <math.h>
+#include <string.h>
+
 #include "base/alloc.h"
-#include "model/rates.h"
 
 double joint_size(const Model *model)
 {
@@ -11,7 +13,7 @@ double joint_size(const Model *model)
     return size;
 }
 
-double joint_moves(const Model *model)
+static double moves_in_tables(const Model *model)
 {
     double states = joint_size(model), moves = 0;
     for (const Variable *var = model->vars; var < model->vars + model->count; var++)
@@ -42,21 +44,141 @@ void joint_next(const Model *model, int *state)
     }
 }
 
-size_t joint_widest(const Model *model)
+bool joint_is_tabulated(const Model *model)
 {
-    size_t widest = 0;
     for (int v = 0; v < model->count; v++)
-        widest += (size_t)model->vars[v].states.count - 1;
-    return widest;
+        if (!rates_are_tabulated(&model->vars[v]))
+            return false;
+    return true;
 }
 
-Rates joint_row(const Model *model, size_t index, const int *state, Move *room)
+/* Whatever its parents do, a variable can step to the states on either side of its own. */
+static bool moves_freely(const Variable *var)
 {
+    int size = var->states.count;
+    for (int row = 0; row < rates_table_rows(var); row++) {
+        Rates rates = rates_of_row(var, row);
+        int from = row % size, missing = (from > 0) + (from + 1 < size);
+        for (int m = 0; m < rates.count; m++)
+            missing -= abs((int)rates.moves[m].to - from) == 1;
+        if (missing)
+            return false;
+    }
+    return true;
+}
+
+bool joint_is_irreducible(const Model *model)
+{
+    for (const Variable *var = model->vars; var < model->vars + model->count; var++)
+        if (!rates_are_tabulated(var) || !moves_freely(var))
+            return false;
+    return true;
+}
+
+double joint_count_rows(const Model *model, VarSet set, double most)
+{
+    double rows = 0;
+    for (int i = 0; i < set.count && rows <= most; i++)
+        if (!rates_are_tabulated(&model->vars[set.var[i]]))
+            rows += rates_count_rows(model, set.var[i], most - rows);
+    return rows;
+}
+
+bool joint_tabulate(Model *model, VarSet set)
+{
+    bool valid = true;
+    for (int i = 0; i < set.count && valid; i++)
+        valid = rates_tabulate(model, set.var[i]);
+    return valid;
+}
+
+size_t joint_count(const Model *model, const StateList *list)
+{
+    return list ? list->count + list->cut : (size_t)joint_size(model);
+}
+
+JointReader joint_reader(const Model *model, const StateList *list, bool own_values)
+{
+    JointReader r = {model, list, SIZE_MAX - 1, NEW(int, (size_t)model->count),
+                     NEW(uint64_t, list ? list->words : 0)};
+    VarSet roots = {0};
+    for (const Variable *var = model->vars; var < model->vars + model->count; var++) {
+        r.widest += (size_t)rates_widest(var);
+        if (var->formulas && !rates_are_tabulated(var))
+            for (int i = 0; i < var->formulas->uses.count; i++)
+                PUSH(roots.var, roots.count, var->formulas->uses.var[i]);
+    }
+    r.own = NEW(Move, r.widest);
+    if (roots.count)
+        r.program = program_make(model, roots, INFINITY);
+    const Symbols *s = model->symbols;
+    if (s)
+        r.value = own_values ? alloc_copy(s->value, (size_t)s->count * sizeof *s->value) : s->value;
+    free(roots.var);
+    return r;
+}
+
+void joint_reader_free(JointReader *r)
+{
+    program_free(&r->program);
+    if (r->value && r->value != r->model->symbols->value)
+        free(r->value);
+    free(r->state);
+    free(r->key);
+    free(r->own);
+}
+
+void joint_seek(JointReader *r, size_t index)
+{
+    if (r->list) {
+        for (int v = 0; v < r->model->count; v++)
+            r->state[v] = statelist_value(r->list, index, v);
+        if (index < r->list->count)
+            memcpy(r->key, statelist_key(r->list, index), r->list->words * sizeof *r->key);
+    } else if (index == r->index + 1) {
+        joint_next(r->model, r->state);
+    } else {
+        joint_decode(r->model, index, r->state);
+    }
+    r->index = index;
+    if (r->program.symbols.count)
+        program_run(r->model, &r->program, r->state, r->value);
+}
+
+static Rates listed_row(JointReader *r, Move *room)
+{
+    const StateList *list = r->list;
+    Rates row = {room};
+    double leaving = 0;
+    for (int v = 0; v < r->model->count && r->index < list->count; v++) {
+        Rates own = joint_rates(r, v);
+        for (int m = 0; m < own.count && !isnan(own.exit); m++) {
+            statelist_flip(list, r->key, v, r->state[v], (int)own.moves[m].to);
+            uint32_t to = statelist_find(list, r->key);
+            statelist_flip(list, r->key, v, r->state[v], (int)own.moves[m].to);
+            if (to == STATELIST_NONE)
+                leaving += own.moves[m].rate;
+            else
+                room[row.count++] = (Move){to, own.moves[m].rate};
+        }
+    }
+    if (leaving > 0 && list->cut)
+        room[row.count++] = (Move){(uint32_t)list->count, leaving};
+    for (int m = 0; m < row.count; m++)
+        row.exit += room[m].rate;
+    return row;
+}
+
+Rates joint_row(JointReader *r, Move *room)
+{
+    if (r->list)
+        return listed_row(r, room);
+    const Model *model = r->model;
     Rates row = {room};
     size_t stride = 1;
     for (int v = 0; v < model->count; v++) {
-        Rates own = rates_in_state(model, v, state);
-        size_t base = index - (size_t)state[v] * stride;
+        Rates own = joint_rates(r, v);
+        size_t base = r->index - (size_t)r->state[v] * stride;
         for (int m = 0; m < own.count; m++)
             room[row.count++] =
                 (Move){(uint32_t)(base + own.moves[m].to * stride), own.moves[m].rate};
@@ -66,8 +188,44 @@ Rates joint_row(const Model *model, size_t index, const int *state, Move *room)
     return row;
 }
 
-void joint_start(const Model *model, double *p)
+double joint_moves(const Model *model, const StateList *list)
 {
+    if (!list && joint_is_tabulated(model))
+        return moves_in_tables(model);
+    JointReader reader = joint_reader(model, list, false);
+    Move *room = NEW(Move, reader.widest);
+    double moves = 0;
+    for (size_t i = 0, n = joint_count(model, list); i < n && !isnan(moves); i++) {
+        joint_seek(&reader, i);
+        Rates row = joint_row(&reader, room);
+        moves += isnan(row.exit) ? NAN : (double)row.count;
+        if (i % 4096 == 0)
+            report_progress("states", (double)i, (double)n);
+    }
+    free(room);
+    joint_reader_free(&reader);
+    return moves;
+}
+
+static void listed_start(const Model *model, const StateList *list, double *p)
+{
+    int *state = NEW(int, (size_t)model->count);
+    for (size_t i = 0; i < list->count; i++) {
+        for (int v = 0; v < model->count; v++)
+            state[v] = statelist_value(list, i, v);
+        p[i] = 1;
+        for (int v = 0; v < model->count && p[i] > 0; v++)
+            p[i] *= model_start(model, v, state, state[v]);
+    }
+    free(state);
+}
+
+void joint_start(const Model *model, const StateList *list, double *p)
+{
+    if (list) {
+        listed_start(model, list, p);
+        return;
+    }
     size_t n = 1;
     p[0] = 1;
     for (int v = 0; v < model->count; v++) {
@@ -89,63 +247,6 @@ void joint_start(const Model *model, double *p)
     free(state);
 }
 
-static void visit(VarSet *found, VarSet more, const int *held, bool *seen)
-{
-    for (int i = 0; i < more.count; i++) {
-        int v = more.var[i];
-        if (!seen[v] && !(held && held[v] >= 0)) {
-            seen[v] = true;
-            PUSH(found->var, found->count, v);
-        }
-    }
-}
-
-VarSet joint_ancestors(const Model *model, VarSet seeds, const int *held, bool *seen)
-{
-    VarSet found = {0};
-    visit(&found, seeds, held, seen);
-    for (int i = 0; i < found.count; i++) {
-        const Variable *var = &model->vars[found.var[i]];
-        visit(&found, rates_parents(var), held, seen);
-        visit(&found, (VarSet){var->initial.parents, var->initial.parent}, held, seen);
-    }
-    for (int i = 0; i < found.count; i++)
-        seen[found.var[i]] = false;
-    if (found.count)
-        qsort(found.var, (size_t)found.count, sizeof(int), compare_ints);
-    return found;
-}
-
-int joint_position(VarSet set, int v)
-{
-    const int *at = bsearch(&v, set.var, (size_t)set.count, sizeof v, compare_ints);
-    return at ? (int)(at - set.var) : -1;
-}
-
-static Rule restrict_rule(const Rule *rule, const Model *part, VarSet set, const int *held)
-{
-    int *parent = NEW(int, (size_t)rule->parents), *stride = NEW(int, (size_t)rule->parents);
-    int count = 0, fixed = 0;
-    for (int i = 0; i < rule->parents; i++) {
-        if (held && held[rule->parent[i]] >= 0) {
-            fixed += rule->stride[i] * held[rule->parent[i]];
-        } else {
-            stride[count] = rule->stride[i];
-            parent[count++] = joint_position(set, rule->parent[i]);
-        }
-    }
-    Rule result = rule_make(part, parent, count);
-    for (int config = 0; config < result.configs; config++) {
-        int old = fixed;
-        for (int i = 0; i < count; i++)
-            old += stride[i] * rule_parent_state(part, &result, config, i);
-        result.block[config] = rule->block[old];
-    }
-    free(parent);
-    free(stride);
-    return result;
-}
-
 Model *joint_shape(const Model *model, VarSet set)
 {
     Model *shape = NEW(Model, 1);
@@ -156,14 +257,16 @@ Model *joint_shape(const Model *model, VarSet set)
     return shape;
 }
 
-Model *joint_part(const Model *model, VarSet set, const int *held)
+Model *joint_part(const Model *model, VarSet set)
 {
     Model *part = joint_shape(model, set);
+    part->symbols = model->symbols;
+    part->origin = alloc_copy(set.var, (size_t)set.count * sizeof *set.var);
     for (int i = 0; i < set.count; i++) {
         Variable *var = &part->vars[i];
         *var = model->vars[set.var[i]];
-        var->cim = restrict_rule(&var->cim, part, set, held);
-        var->initial = restrict_rule(&var->initial, part, set, held);
+        var->cim = rule_restrict(&var->cim, part, &set, NULL);
+        var->initial = rule_restrict(&var->initial, part, &set, NULL);
     }
     return part;
 }

@@ -5,38 +5,70 @@
 #include <stddef.h>
 
 #include "model/rates.h"
+#include "model/statelist.h"
 
 #define JOINT_MAX_STATES 4e9
 
 /* The comment lines in which a Matrix Market file carries its variables and initial law. */
 #define JOINT_COMMENT "%ctbn "
 #define JOINT_COMMENT_CONTINUED "%ctbn+"
-#define JOINT_COMMENT_VERSION "format 1"
+#define JOINT_COMMENT_FORMAT "format "
+enum { JOINT_FORMAT = 2 };
 /* In the corner cell of a square table, the probabilities of the initial law follow this. */
 #define JOINT_CORNER "ctbn initial "
 
 double joint_size(const Model *model);
-/* The off-diagonal entries of the joint generator that are not zero. */
-double joint_moves(const Model *model);
 void joint_decode(const Model *model, size_t index, int *state);
 void joint_next(const Model *model, int *state);
-/* No joint state has more moves than this. */
-size_t joint_widest(const Model *model);
-/* A row of the joint generator, written into `room`, with one variable's moves after another's.
- * `state` is the index decoded. */
-Rates joint_row(const Model *model, size_t index, const int *state, Move *room);
-/* Writes the law at time 0, a probability for each joint state. */
-void joint_start(const Model *model, double *p);
+bool joint_is_tabulated(const Model *model);
+/* A quick test that every state can reach every other. It may say no where they can. */
+bool joint_is_irreducible(const Model *model);
+/* The rows that tabulating the variables of a set would add; infinity if more than `most`. */
+double joint_count_rows(const Model *model, VarSet set, double most);
+/* Returns false if a rate would be invalid. */
+bool joint_tabulate(Model *model, VarSet set);
 
-/* The seeds and their ancestors through cim and initial lines, in declared order. `held`, if
- * given, has a state for each variable that is clamped and -1 for the others. `seen` has a false
- * for each variable, and is left so. */
-VarSet joint_ancestors(const Model *model, VarSet seeds, const int *held, bool *seen);
-/* Where v stands in a set that is in declared order, or -1. */
-int joint_position(VarSet set, int v);
+/* In what follows, the states are those of a list, or the full product if that is NULL. */
+
+size_t joint_count(const Model *model, const StateList *list);
+/* The off-diagonal entries of the generator that are not zero; NaN if a rate is invalid anywhere in
+ * the full product. A list is known to be valid wherever it is reached, so there such a rate is 0.
+ */
+double joint_moves(const Model *model, const StateList *list);
+/* Writes the law at time 0, a probability for each state. */
+void joint_start(const Model *model, const StateList *list, double *p);
+
+/* Reads rows of the generator. */
+typedef struct {
+    const Model *model;
+    const StateList *list;
+    size_t index;
+    int *state;
+    uint64_t *key; /* in the list */
+    size_t widest; /* no row has more moves */
+    Program program;
+    double *value; /* by symbol */
+    Move *own;     /* of one variable */
+} JointReader;
+
+/* Readers for several threads need `own_values`, and are made by one thread at a time. */
+JointReader joint_reader(const Model *model, const StateList *list, bool own_values);
+void joint_reader_free(JointReader *reader);
+void joint_seek(JointReader *reader, size_t index);
+/* The row of the current state, written into `room`, with one variable's moves after another's. */
+Rates joint_row(JointReader *reader, Move *room);
+
+static inline Rates joint_rates(JointReader *r, int v)
+{
+    const Variable *var = &r->model->vars[v];
+    return rates_are_tabulated(var) ? rates_in_state(r->model, v, r->state)
+                                    : rates_evaluate(var, r->state[v], r->value, r->own);
+}
+
 /* A model with just the names and states of these variables. */
 Model *joint_shape(const Model *model, VarSet set);
-/* The network of a set from joint_ancestors. It shares states and rates with the model. */
-Model *joint_part(const Model *model, VarSet set, const int *held);
+/* The network of a set that is closed under ancestors. It shares states and rates with the model.
+ */
+Model *joint_part(const Model *model, VarSet set);
 
 #endif

@@ -3,11 +3,17 @@
 #include "base/alloc.h"
 #include "base/name.h"
 #include "base/number.h"
+#include "base/pattern.h"
+
+Rule rule_single(void)
+{
+    static int only_block;
+    return (Rule){.configs = 1, .block = &only_block};
+}
 
 int model_add_variable(Model *model, const char *name)
 {
-    static int only_block;
-    const Rule no_parents = {.configs = 1, .block = &only_block};
+    const Rule no_parents = rule_single();
     int v = intern_add(&model->names, name);
     if (v == model->count)
         PUSH(model->vars, model->count,
@@ -28,6 +34,49 @@ Rule rule_make(const Model *model, const int *parent, int parents)
     for (int config = 0; config < rule.configs; config++)
         rule.block[config] = config;
     return rule;
+}
+
+void varset_sort(VarSet *set)
+{
+    if (!set->count)
+        return;
+    qsort(set->var, (size_t)set->count, sizeof(int), compare_ints);
+    int distinct = 1;
+    for (int i = 1; i < set->count; i++)
+        if (set->var[i] != set->var[i - 1])
+            set->var[distinct++] = set->var[i];
+    set->count = distinct;
+}
+
+int varset_position(VarSet set, int v)
+{
+    const int *at =
+        set.count ? bsearch(&v, set.var, (size_t)set.count, sizeof v, compare_ints) : NULL;
+    return at ? (int)(at - set.var) : -1;
+}
+
+Rule rule_restrict(const Rule *rule, const Model *part, const VarSet *set, const int *held)
+{
+    int *parent = NEW(int, (size_t)rule->parents), *stride = NEW(int, (size_t)rule->parents);
+    int count = 0, fixed = 0;
+    for (int i = 0; i < rule->parents; i++) {
+        if (held && held[rule->parent[i]] >= 0) {
+            fixed += rule->stride[i] * held[rule->parent[i]];
+        } else {
+            stride[count] = rule->stride[i];
+            parent[count++] = set ? varset_position(*set, rule->parent[i]) : rule->parent[i];
+        }
+    }
+    Rule result = rule_make(part, parent, count);
+    for (int config = 0; config < result.configs; config++) {
+        int old = fixed;
+        for (int i = 0; i < count; i++)
+            old += stride[i] * rule_parent_state(part, &result, config, i);
+        result.block[config] = rule->block[old];
+    }
+    free(parent);
+    free(stride);
+    return result;
 }
 
 void rule_free(Rule *rule)
@@ -80,11 +129,33 @@ int model_lookup_state(const Model *model, int v, const char *name)
     return state >= 0 ? state : find_by_value(states, name);
 }
 
+bool model_is_range(const char *word, long *low, long *high)
+{
+    static Pattern *range;
+    if (!range)
+        range = pattern_anchored("[-+]?\\d{1,15}\\.\\.[-+]?\\d{1,15}\\z");
+    if (!strstr(word, "..") || pattern_match(range, word, strlen(word)) < 0)
+        return false;
+    *low = strtol(word, NULL, 10);
+    *high = strtol(strstr(word, "..") + 2, NULL, 10);
+    return true;
+}
+
+const char *model_range_hint(const Variable *var)
+{
+    const char *rest =
+        var->states.count == 1 ? number_scan(var->states.key[0], &(double){0}) : NULL;
+    return rest && *rest
+               ? " (it has a single state; write a range as two whole numbers, as in 0..500)"
+               : "";
+}
+
 int model_find_state(const Model *model, Place place, int v, const char *name)
 {
     int state = model_lookup_state(model, v, name);
     if (state < 0)
-        fail_at(place, "variable '%.80s' has no state '%.80s'", model->vars[v].name, name);
+        fail_at(place, "variable '%.80s' has no state '%.80s'%s", model->vars[v].name, name,
+                model_range_hint(&model->vars[v]));
     return state;
 }
 

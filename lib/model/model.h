@@ -7,6 +7,7 @@
 
 #include "base/intern.h"
 #include "base/report.h"
+#include "model/symbols.h"
 
 enum { MODEL_MAX_CONFIGS = 1 << 24, MODEL_MAX_ROWS = 1 << 27 };
 
@@ -34,24 +35,40 @@ typedef struct {
 } RateTable;
 
 typedef struct {
+    Expr expr; /* empty for a plain number */
+    long line;
+} Formula;
+
+/* Private to model/rates.h: the rates as they were written, where some are not plain numbers. */
+typedef struct {
+    RateTable moves;
+    Formula *formula; /* by move */
+    bool by_block;    /* they use no state, so the variable's table has the same blocks */
+    int selector;     /* otherwise, a symbol whose value picks the block; -1 if there is only one */
+    int configs, *block; /* by that value; NULL if it is the block itself */
+    VarSet uses;         /* the symbols that vary with the state */
+    long line;           /* of the first block */
+} RateFormulas;
+
+typedef struct {
     const char *name;
     InternTable states;
     Rule cim, initial;
-    RateTable table;
-    double *start; /* one law for each block of `initial`; NULL if uniform by default */
+    RateTable table;        /* with `cim`; it has no rows while the formulas are not tabulated */
+    double *start;          /* one law for each block of `initial`; NULL if uniform by default */
+    RateFormulas *formulas; /* or NULL */
+    Formula *start_formula; /* beside `start`, if that depends on parameters */
+    long line;              /* where it is declared, or 0 */
+    int start_count;        /* of the numbers in those */
 } Variable;
 
 typedef struct {
     InternTable names;
     int count;
     Variable *vars;
+    Symbols *symbols; /* NULL unless it was parsed */
+    int *origin;      /* in a part of a model: the number of each variable in the whole */
 } Model;
-
-/* Some variables of a model. */
-typedef struct {
-    int count;
-    int *var;
-} VarSet;
 
 static inline int rule_block(const Rule *rule, const int *state)
 {
@@ -71,6 +88,11 @@ static inline double model_start(const Model *model, int v, const int *state, in
 /* Building. A new rule gives each configuration its own block. */
 int model_add_variable(Model *model, const char *name);
 Rule rule_make(const Model *model, const int *parent, int parents);
+/* The rule of a variable without parents. */
+Rule rule_single(void);
+/* The same rule in a model that has only the variables of `set`, or all if that is NULL. `held`, if
+ * given, has a state for each parent that is to drop out, and -1 for the others. */
+Rule rule_restrict(const Rule *rule, const Model *part, const VarSet *set, const int *held);
 void rule_free(Rule *rule);
 
 /* The state of the rule's i-th parent in a configuration. */
@@ -80,6 +102,14 @@ int model_lookup_state(const Model *model, int v, const char *name);
 /* The same, but these fail with a message. */
 int model_find(const Model *model, Place place, const char *name);
 int model_find_state(const Model *model, Place place, int v, const char *name);
+/* Whether a word is of the form 0..500. */
+bool model_is_range(const char *word, long *low, long *high);
+/* Advice to add to a message about a variable that seems to be a mistyped range; or "". */
+const char *model_range_hint(const Variable *var);
+/* Puts a set in rising order, and drops repeats. */
+void varset_sort(VarSet *set);
+/* Where v stands in a set that is in rising order, or -1. */
+int varset_position(VarSet set, int v);
 /* Variables in an order in which each follows the parents of its initial law; on a cycle, NULL
  * and a variable on it. */
 int *model_start_order(const Model *model, int *stuck);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/alloc.h"
+#include "model/cases.h"
 
 RateBounds rates_bounds(const Variable *var)
 {
@@ -36,4 +37,193 @@ void rates_end_row(Variable *var)
     for (int m = table->first[table->rows]; m < table->move_count; m++)
         sum += table->moves[m].rate;
     PUSH(table->exit, table->rows, sum);
+}
+
+int rates_widest(const Variable *var)
+{
+    const RateTable *table = rates_are_tabulated(var) ? &var->table
+                             : var->formulas          ? &var->formulas->moves
+                                                      : NULL;
+    int widest = 0;
+    for (int row = 0; table && row < table->rows; row++)
+        widest = MAX(widest, table->first[row + 1] - table->first[row]);
+    return widest;
+}
+
+static inline bool is_valid(double rate)
+{
+    return rate >= 0 && rate <= RATES_MAX;
+}
+
+static inline double rate_of(const RateFormulas *f, int move, const double *value)
+{
+    return f->formula[move].expr.count ? expr_evaluate(f->formula[move].expr, value)
+                                       : f->moves.moves[move].rate;
+}
+
+static inline int block_of(const RateFormulas *f, const double *value)
+{
+    int selected = f->selector < 0 ? 0 : (int)value[f->selector];
+    return f->block ? f->block[selected] : selected;
+}
+
+static inline Rates evaluate_row(const RateFormulas *f, int row, const double *value, Move *room)
+{
+    Rates rates = {room};
+    for (int m = f->moves.first[row]; m < f->moves.first[row + 1]; m++) {
+        double rate = rate_of(f, m, value);
+        room[rates.count] = (Move){f->moves.moves[m].to, rate};
+        rates.count += rate > 0;
+        rates.exit += is_valid(rate) ? rate : NAN;
+    }
+    return rates;
+}
+
+Rates rates_evaluate(const Variable *var, int from, const double *value, Move *room)
+{
+    int block = block_of(var->formulas, value);
+    return block < 0 ? (Rates){room, 0, NAN}
+                     : evaluate_row(var->formulas, block * var->states.count + from, value, room);
+}
+
+_Noreturn static void refuse_row(const Model *model, int v, int row, const double *value,
+                                 const char *when)
+{
+    const Variable *var = &model->vars[v];
+    const RateFormulas *f = var->formulas;
+    int m = f->moves.first[row];
+    while (m + 1 < f->moves.first[row + 1] && is_valid(rate_of(f, m, value)))
+        m++;
+    double rate = rate_of(f, m, value);
+    Text number = {0};
+    text_add_number(&number, rate);
+    fail_at((Place){model->symbols->file, f->formula[m].line},
+            "the rate of '%.80s' from '%.80s' to '%.80s' is %s (%s)%s", var->name,
+            var->states.key[row % var->states.count], var->states.key[f->moves.moves[m].to],
+            rate < 0      ? "negative"
+            : isnan(rate) ? "undefined"
+            : isinf(rate) ? "not finite"
+                          : "past the limit of 1e300",
+            number.data, when);
+}
+
+void rates_refuse(const Model *model, int v, const int *state)
+{
+    const Variable *var = &model->vars[v];
+    const Symbols *s = model->symbols;
+    double *value;
+    Program program;
+#pragma omp critical /* other threads may find the same */
+    {
+        value = alloc_copy(s->value, (size_t)s->count * sizeof *value);
+        program = program_make(model, var->formulas->uses, INFINITY);
+    }
+    program_run(model, &program, state, value);
+    const char *when = program_describe(model, &program, state);
+    int block = block_of(var->formulas, value);
+    if (block < 0)
+        fail_at((Place){s->file, var->formulas->line},
+                block == CASES_TIE ? "two cim lines of '%.80s' tie%s"
+                                   : "no cim line of '%.80s' applies%s",
+                var->name, when);
+    refuse_row(model, v, block * var->states.count + state[v], value, when);
+}
+
+VarSet rates_program(const Model *model, int v, double most, Program *program)
+{
+    *program = program_make(model, model->vars[v].formulas->uses, most);
+    VarSet parents = program_variables(program);
+    int own = varset_position(parents, v);
+    for (int i = own; own >= 0 && i + 1 < parents.count; i++)
+        parents.var[i] = parents.var[i + 1];
+    parents.count -= own >= 0;
+    return parents;
+}
+
+double rates_count_rows(const Model *model, int v, double most)
+{
+    const Variable *var = &model->vars[v];
+    if (rates_are_tabulated(var))
+        return var->table.rows;
+    Program program;
+    VarSet parents = rates_program(model, v, 4 * most, &program);
+    double rows = program.symbols.count < 0 ? INFINITY : (double)var->states.count;
+    for (int i = 0; i < parents.count; i++)
+        rows *= model->vars[parents.var[i]].states.count;
+    program_free(&program);
+    free(parents.var);
+    return rows <= MIN(most, MODEL_MAX_CONFIGS) ? rows : INFINITY;
+}
+
+static bool add_row(Variable *var, Rates rates)
+{
+    if (isnan(rates.exit))
+        return false;
+    for (int m = 0; m < rates.count; m++)
+        rates_add_move(var, (int)rates.moves[m].to, rates.moves[m].rate);
+    rates_end_row(var);
+    return true;
+}
+
+bool rates_tabulate(Model *model, int v)
+{
+    Variable *var = &model->vars[v];
+    if (rates_are_tabulated(var))
+        return true;
+    Program program;
+    VarSet parents = rates_program(model, v, INFINITY, &program);
+    Rule rule = rule_make(model, parents.var, parents.count);
+    /* The state is held by place among the parents, with the variable's own last. */
+    for (int i = 0; i < program.symbols.count; i++)
+        if (program.var[i] >= 0)
+            program.var[i] =
+                program.var[i] == v ? parents.count : varset_position(parents, program.var[i]);
+    int *state = NEW(int, (size_t)parents.count + 1), *own = state + parents.count;
+    Move *room = NEW(Move, (size_t)rates_widest(var));
+    bool valid = true;
+    for (int config = 0; valid && config < rule.configs; config++) {
+        for (int i = 0; i < rule.parents; i++)
+            state[i] = rule_parent_state(model, &rule, config, i);
+        for (*own = 0; valid && *own < var->states.count; ++*own) {
+            program_run(model, &program, state, model->symbols->value);
+            valid = add_row(var, rates_evaluate(var, *own, model->symbols->value, room));
+        }
+    }
+    if (valid) {
+        var->cim = rule;
+    } else {
+        rule_free(&rule);
+        rates_free(&var->table);
+    }
+    program_free(&program);
+    free(parents.var);
+    free(state);
+    free(room);
+    return valid;
+}
+
+void rates_refresh(Model *model, int v)
+{
+    Variable *var = &model->vars[v];
+    const RateFormulas *f = var->formulas;
+    if (!f)
+        return;
+    var->table = (RateTable){0};
+    if (!f->by_block) {
+        var->cim = rule_single();
+        return;
+    }
+    Move *room = NEW(Move, (size_t)rates_widest(var));
+    for (int row = 0; row < f->moves.rows; row++)
+        if (!add_row(var, evaluate_row(f, row, model->symbols->value, room)))
+            refuse_row(model, v, row, model->symbols->value, "");
+    free(room);
+}
+
+void rates_free(RateTable *table)
+{
+    free(table->first);
+    free(table->moves);
+    free(table->exit);
+    *table = (RateTable){0};
 }

@@ -3,7 +3,9 @@
 #ifndef MODEL_RATES_H
 #define MODEL_RATES_H
 
-#include "model/model.h"
+#include "model/formula.h"
+
+#define RATES_MAX 1e300
 
 /* The moves of one variable out of one state: only those of positive rate, by rising target. */
 typedef struct {
@@ -11,6 +13,32 @@ typedef struct {
     int count;
     double exit; /* their sum */
 } Rates;
+
+/* No state has more moves than this. */
+int rates_widest(const Variable *var);
+
+/* Of a variable that is not tabulated. `value` has the symbols that it uses, in a state where it is
+ * in `from`. The exit rate is NaN if a rate is negative or not finite. */
+Rates rates_evaluate(const Variable *var, int from, const double *value, Move *room);
+/* Makes the program for its formulas, as by program_make, and returns its parents. */
+VarSet rates_program(const Model *model, int v, double most, Program *program);
+/* Fails with the cause, for a state where that was so. */
+_Noreturn void rates_refuse(const Model *model, int v, const int *state);
+
+static inline bool rates_are_tabulated(const Variable *var)
+{
+    return var->table.rows > 0;
+}
+
+/* For a variable of a whole model. Returns the rows that its table has or would have, or infinity
+ * if there would be more than `most`. */
+double rates_count_rows(const Model *model, int v, double most);
+/* Makes the table, unless some rate in it would be invalid. */
+bool rates_tabulate(Model *model, int v);
+/* After a change to the parameters. The old table is left to any other owner. */
+void rates_refresh(Model *model, int v);
+
+/* All that follows is for variables that are tabulated. */
 
 /* Of a variable's exit rate, over all its states and its parents'. */
 typedef struct {
@@ -24,8 +52,8 @@ static inline VarSet rates_parents(const Variable *var)
     return (VarSet){var->cim.parents, var->cim.parent};
 }
 
-/* The rates are cached in a table, for tools that lay them out anew. It has a row for each state in
- * each block, and configurations of the parents may share a block. */
+/* The table has a row for each state in each block, and configurations of the parents may share a
+ * block. */
 static inline int rates_table_rows(const Variable *var)
 {
     return var->table.rows;
@@ -58,5 +86,6 @@ static inline Rates rates_in_state(const Model *model, int v, const int *state)
 /* Building the table, row after row. */
 void rates_add_move(Variable *var, int to, double rate);
 void rates_end_row(Variable *var);
+void rates_free(RateTable *table);
 
 #endif

@@ -62,8 +62,11 @@ void model_write(Text *out, const Model *model, bool rates)
         text_add(out, "variable ");
         name_add_word(out, var->name);
         for (int s = 0; s < var->states.count; s++) {
-            text_add(out, " ");
+            bool looks_like_range = var->states.count == 1 &&
+                                    model_is_range(var->states.key[s], &(long){0}, &(long){0});
+            text_add(out, looks_like_range ? " \"" : " ");
             name_add_word(out, var->states.key[s]);
+            text_add(out, looks_like_range ? "\"" : "");
         }
         text_add(out, "\n");
     }

@@ -15,7 +15,9 @@ typedef struct Ledger {
     int edges;     /* passed so far */
     int visits;
     int *visited; /* cells */
-    int last;     /* the cell of the last stay that reached `limit` */
+    double value; /* of the stay at hand: 1, except for a mean */
+    bool counting;
+    int last; /* the cell of the last stay that reached `limit` */
 } Ledger;
 
 Tally *tally_new(Totals *totals, int lanes, int variables)
@@ -75,7 +77,7 @@ void tally_begin(Tally *tally, double start, double logweight, double length)
     double width = tally->batching && length > 0 ? width_for(length) : 0;
     for (int l = 0; l <= tally->lanes; l++) {
         Ledger *ledger = &tally->ledger[l];
-        *ledger = (Ledger){window, width, .visited = ledger->visited};
+        *ledger = (Ledger){window, width, .visited = ledger->visited, .value = 1};
         tally->lane[l] = (Lane){start, start};
     }
 }
@@ -119,6 +121,11 @@ static inline void add_units(Tally *tally, const Ledger *ledger, AddUnit *add, i
 static void add_lane(Tally *tally, const Ledger *ledger, size_t window, double length)
 {
     int longest = ledger->visited[0];
+    if (tally->totals->means) {
+        const double *marks = tally->batching ? tally->marks + (size_t)longest * BATCHES : NULL;
+        add_units(tally, ledger, add_unit, longest, window, length, tally->dwell[longest], marks);
+        return;
+    }
     for (int i = 1; i < ledger->visits; i++)
         if (tally->dwell[ledger->visited[i]] > tally->dwell[longest])
             longest = ledger->visited[i];
@@ -151,7 +158,7 @@ static void close_window(Tally *tally, Ledger *ledger, int now, double time)
     if (now == CELL_LENGTH)
         add_unit(tally, CELL_WEIGHT, window, 0, 1, 1);
     if (instant)
-        add_unit(tally, now, window, 0, 1, 1);
+        add_unit(tally, now, window, 0, ledger->counting ? tally->dwell[now] : ledger->value, 1);
     else
         add_lane(tally, ledger, window, time - tally->start);
 }
@@ -179,13 +186,13 @@ static void advance(Tally *tally, int lane, int cell, double until)
         double edge = edge_time(tally, ledger);
         if (edge >= until)
             break;
-        tally->dwell[cell] += edge - *since;
+        tally->dwell[cell] += ledger->value * (edge - *since);
         *since = edge;
         for (int i = 0; i < ledger->visits; i++)
             tally->marks[(size_t)ledger->visited[i] * BATCHES + (size_t)ledger->edges] =
                 tally->dwell[ledger->visited[i]];
     }
-    tally->dwell[cell] += until - *since;
+    tally->dwell[cell] += ledger->value * (until - *since);
     *since = until;
 }
 
@@ -193,7 +200,7 @@ void tally_stay_slowly(Tally *tally, int lane, int cell, double until)
 {
     Ledger *ledger = &tally->ledger[lane];
     ASSERT(until >= tally->lane[lane].since);
-    if (tally->dwell[cell] < 0) {
+    if (tally->totals->means ? !ledger->visits : tally->dwell[cell] < 0) {
         tally->dwell[cell] = 0;
         PUSH(ledger->visited, ledger->visits, cell);
         if (tally->batching)
@@ -208,6 +215,25 @@ void tally_stay_slowly(Tally *tally, int lane, int cell, double until)
     tally->lane[lane].limit = MIN(window_time(tally, ledger), edge_time(tally, ledger));
 }
 
+void tally_hold(Tally *tally, int lane, int cell, double value, double until)
+{
+    Lane *l = &tally->lane[lane];
+    tally->ledger[lane].value = value;
+    if (until >= l->limit) {
+        tally_stay_slowly(tally, lane, cell, until);
+        return;
+    }
+    tally->dwell[cell] += value * (until - l->since);
+    l->since = until;
+}
+
+void tally_happen(Tally *tally, int lane, int cell, double count, double until)
+{
+    tally->ledger[lane].counting = true;
+    tally_hold(tally, lane, cell, 0, until);
+    tally->dwell[cell] += count;
+}
+
 void tally_count(Tally *tally, const Stay *stays, size_t count)
 {
     if (!tally->batching)
@@ -217,12 +243,13 @@ void tally_count(Tally *tally, const Stay *stays, size_t count)
             tally->stays[stays[i].var]++;
 }
 
-/* Of the variables in the trajectory that has ended; each has one stay more than it has moves. */
+/* Of the variables in the trajectory that has ended; each that was drawn has one stay more than it
+ * has moves. */
 static double fewest_moves(Tally *tally)
 {
     double fewest = INFINITY;
     for (int v = 0; v < tally->variables; v++) {
-        fewest = MIN(fewest, tally->stays[v] - 1);
+        fewest = tally->stays[v] > 0 ? MIN(fewest, tally->stays[v] - 1) : fewest;
         tally->stays[v] = 0;
     }
     return fewest;

@@ -32,6 +32,10 @@ void tally_fit(Tally *tally);
 /* `length`, if known and not 0, saves some work. */
 void tally_begin(Tally *tally, double start, double logweight, double length);
 void tally_stay_slowly(Tally *tally, int lane, int cell, double until);
+/* For totals of means, a lane has one cell, which sums a value over time. */
+void tally_hold(Tally *tally, int lane, int cell, double value, double until);
+/* Or it counts: by `until` nothing has happened, and then `count` things do. */
+void tally_happen(Tally *tally, int lane, int cell, double count, double until);
 /* Call with the stays of all variables, with or without a lane: they show whether the path mixes.
  */
 void tally_count(Tally *tally, const Stay *stays, size_t count);

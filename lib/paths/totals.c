@@ -16,8 +16,12 @@ const char *const totals_modes[3] = {"overall", "instants", "averages"};
 Totals *totals_new(TotalsMode mode, Times times, bool joint, bool batches)
 {
     Totals *totals = NEW(Totals, 1);
-    *totals = (Totals){mode, times, mode == TOTALS_OVERALL ? 1 : times.distinct,
-                       batches && mode != TOTALS_INSTANTS ? TOTALS_LEVELS : 1, .joint = joint};
+    *totals = (Totals){mode,
+                       times,
+                       mode == TOTALS_OVERALL ? 1 : times.distinct,
+                       batches && mode != TOTALS_INSTANTS ? TOTALS_LEVELS : 1,
+                       .joint = joint,
+                       .event = ""};
     for (int cell = 0; cell < CELL_FIRST_STATE; cell++)
         totals_cell(totals, (int[]){-1, cell}, 1);
     return totals;
@@ -59,6 +63,32 @@ double totals_weigh(Totals *totals, double logweight)
         totals->logscale = logweight;
     }
     return logweight == totals->logscale ? 1 : exp(logweight - totals->logscale);
+}
+
+void totals_move(Totals *into, Totals *from)
+{
+    double factor = totals_weigh(into, from->logscale);
+    size_t count = from->windows * (size_t)from->levels;
+    for (int cell = 0; cell < from->cells.count; cell++) {
+        Moments *m = totals_at(from, cell, 0);
+        int own = from->joint ? -1 : cell; /* joint cells are numbered as they are met */
+        for (size_t i = 0; i < count; m[i++] = (Moments){0}) {
+            if (m[i].sum == 0 && m[i].squares == 0 && m[i].products == 0)
+                continue;
+            if (own < 0)
+                own = totals_cell(into, (const int *)from->cells.key[cell], from->pairs[cell]);
+            totals_add(into, own, 0, (int)i, m[i], factor);
+        }
+    }
+    into->trajectories += from->trajectories;
+    into->latest = fmax(into->latest, from->latest);
+    into->moves += from->moves;
+    from->trajectories = from->moves = 0;
+}
+
+const char *totals_kind(bool joint, bool means)
+{
+    return means ? "means" : joint ? "joint" : "marginal";
 }
 
 void totals_check_weights(double count, double sum, double sum_of_squares)
@@ -128,22 +158,44 @@ static void write_shard(Writer *w, const Shard *shard)
     write_row(w, "shard", 0, model, seed, (double[]){shard->first, shard->count, 0}, 3);
 }
 
+static int compare_joint_cells(const void *a, const void *b, void *context)
+{
+    const Totals *totals = context;
+    const int *x = (const int *)totals->cells.key[*(const int *)a],
+              *y = (const int *)totals->cells.key[*(const int *)b];
+    int i = 2 * totals->pairs[*(const int *)a] - 1;
+    while (i > 1 && x[i] == y[i])
+        i -= 2;
+    return x[i] - y[i];
+}
+
 void totals_write(const Totals *totals, const Model *model)
 {
     Writer w = {.time = totals->latest};
     text_add(&w.text, TOTALS_HEADER "\n");
-    write_row(&w, "begin", 0, totals->joint ? "joint" : "marginal", totals_modes[totals->mode],
+    write_row(&w, "begin", 0, totals_kind(totals->joint, totals->means), totals_modes[totals->mode],
               (double[]){totals->trajectories, totals->logscale, TOTALS_VERSION}, 3);
+    if (*totals->event)
+        write_row(&w, "event", 0, totals->event, "", (double[]){0, 0, 0}, 3);
     for (size_t i = 0; i < totals->shard_count; i++)
         write_shard(&w, &totals->shards[i]);
     if (totals->trajectories < TOTALS_FEW && isfinite(totals->moves))
         write_row(&w, "moves", 0, "", "", (double[]){totals->moves, 0, 0}, 3);
+    int *order = NEW(int, (size_t)totals->cells.count);
+    for (int cell = 0; cell < totals->cells.count; cell++)
+        order[cell] = cell;
+    if (totals->joint) /* so that the bytes do not depend on which thread met a state first */
+        qsort_r(order + CELL_FIRST_STATE, (size_t)totals->cells.count - CELL_FIRST_STATE,
+                sizeof *order, compare_joint_cells, (void *)totals);
     for (size_t window = 0; window < totals->windows; window++) {
         w.time = totals->mode == TOTALS_OVERALL ? totals->latest : totals->times.sorted[window];
-        for (int cell = 0; cell < totals->cells.count; cell++)
-            if (cell < CELL_FIRST_STATE || window == 0 || totals_at(totals, cell, window)->sum > 0)
-                write_cell(&w, totals, model, cell, window);
+        for (const int *cell = order; cell < order + totals->cells.count; cell++) {
+            const Moments *m = totals_at(totals, *cell, window);
+            if (*cell < CELL_FIRST_STATE || window == 0 || m->sum != 0 || m->squares > 0)
+                write_cell(&w, totals, model, *cell, window);
+        }
     }
+    free(order);
     w.time = totals->latest;
     write_row(&w, "end", 0, "", "", (double[]){w.rows, 0, 0}, 3);
     text_flush(&w.text);

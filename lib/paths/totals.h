@@ -44,6 +44,8 @@ typedef struct {
     Shard *shards;
     double logscale; /* w = exp(logweight - logscale) */
     bool joint;
+    bool means;        /* each cell sums a formula, and not the time in a state */
+    const char *event; /* from question_describe_event */
     /* The key of a cell is an array of ints: a variable and its state, or several such pairs. */
     InternTable cells;
     int *pairs; /* in each key */
@@ -52,6 +54,10 @@ typedef struct {
 } Totals;
 
 Totals *totals_new(TotalsMode mode, Times times, bool joint, bool batches);
+/* Adds other totals of the same question and times, and empties those. */
+void totals_move(Totals *into, Totals *from);
+/* The word for them in their first row. */
+const char *totals_kind(bool joint, bool means);
 int totals_cell(Totals *totals, const int *key, int pairs);
 /* Gives each state of a variable its cell, in order. */
 void totals_add_states(Totals *totals, const Model *model, int v);

@@ -10,6 +10,10 @@ typedef struct {
     int var, state;
 } Stay;
 
+/* A stay that ends after a wait too short for the digits of its time may follow one of this
+ * variable, whose `until` is what the other's lacks. */
+enum { CLOCK_REMAINDER = -1 };
+
 /* Stays come in time order. Each variable's last one ends with the trajectory. By the first call
  * of `begin` the model has all its variables, but states may still be added. */
 typedef struct {

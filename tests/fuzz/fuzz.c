@@ -13,6 +13,7 @@
 #include "input/market.h"
 #include "input/source.h"
 #include "interval/evaluate.h"
+#include "math/expr_parse.h"
 #include "matrix/memory.h"
 #include "model/evidence.h"
 #include "model/parse.h"
@@ -125,8 +126,10 @@ static void parse(const char *parser, const char *text, size_t size)
     if (!strcmp(parser, "model")) {
         model_write(&(Text){0}, model_parse(input, (List){0}, true), false);
     } else if (!strcmp(parser, "expression")) {
-        Expr expr = expr_parse(COMMAND_LINE, input->buffer.data, &(Params){0}, true);
-        expr_evaluate(&expr, 0.5);
+        InternTable names = {0};
+        intern_add(&names, "x");
+        Expr expr = params_parse(COMMAND_LINE, input->buffer.data, &(Params){0}, &names);
+        expr_evaluate(expr, &(double){0.5});
         interval_evaluate(&expr, -1e300, 2);
         interval_evaluate(&expr, 1e300, 1e300);
     } else if (!strcmp(parser, "market")) {

@@ -6,10 +6,10 @@
 
 static void grow(Expr *expr, Random *random, int depth)
 {
-    Op op = (Op)((depth ? OP_CHOOSE + 1 : OP_X + 1) * random_uniform(random));
+    Op op = (Op)((depth ? OP_CHOOSE + 1 : OP_SYMBOL + 1) * random_uniform(random));
     for (int i = 0; i < op_arity(op); i++)
         grow(expr, random, depth - 1);
-    PUSH(expr->steps, expr->count, (Step){op, round(12 * random_uniform(random) - 6) / 2});
+    PUSH(expr->steps, expr->count, (Step){op, 0, round(12 * random_uniform(random) - 6) / 2});
 }
 
 static bool at_most(Wide a, Wide b)
@@ -39,9 +39,9 @@ static void check_points(Random *random)
     for (Op op = OP_NEGATE; op < OP_CHOOSE; op++)
         for (int i = 0; i < 2000; i++) {
             double x = any_double(random, 5), y = round(any_double(random, 3) * 2) / 2;
-            Step steps[] = {{OP_NUMBER, y}, {OP_X}, {op}};
+            Step steps[] = {{OP_NUMBER, 0, y}, {OP_SYMBOL}, {op}};
             Expr expr = {1 + op_arity(op), steps + 2 - op_arity(op)};
-            double expected = expr_evaluate(&expr, x),
+            double expected = expr_evaluate(expr, &x),
                    ours = wide_to_double(interval_evaluate(&expr, x, x).high);
             CHECK(ours == expected ||
                       fabs(ours - expected) <= 1e-10 * fmax(fabs(expected), op == OP_LGAMMA) ||

@@ -14,9 +14,10 @@
 #define LONG_STRETCH 3e4
 
 /* Times for smooth_means: 0, the job's, the observations', and enough between. None if too many. */
-static size_t cut_stretches(const Subject *subject, const Job *job, double last, double **cuts)
+static size_t cut_stretches(const Subject *subject, const Job *job, double rate, double last,
+                            double **cuts)
 {
-    double rate = job->chain->rate, span = convolution_span(job->chain), from = 0;
+    double span = convolution_span(job->chain), from = 0;
     double typical = job->chain->op->n <= SMALL_CHAIN ? LONG_SMALL_STRETCH : LONG_STRETCH;
     double steps = rate * fmin(last, job->times[job->count - 1]);
     if (span == 0 || steps > typical * (double)(subject->count + job->count))
@@ -42,7 +43,7 @@ static bool convolve(Timeline *timeline, const Subject *subject, const Job *job)
     size_t size = job->projection->size;
     double last = subject->count ? subject->seen[subject->count - 1].time : 0, *cuts = NULL;
     Job means = *job;
-    means.count = cut_stretches(subject, job, last, &cuts);
+    means.count = cut_stretches(subject, job, timeline_fastest(timeline, subject), last, &cuts);
     means.times = cuts;
     means.measure = ON_AVERAGE;
     means.tolerance /= 2;
@@ -95,13 +96,17 @@ static double known_by(const Subject *subject, double time, int variables, Subje
     known->count = 0;
     const Observation *next = subject->seen, *end = next + subject->count;
     for (; next < end && next->time <= time; next++) {
+        PUSH(known->seen, known->count, *next);
+        if (next->var == OBSERVED_SETTING)
+            continue;
         constraint += (next->after != NULL) - held[next->var];
         held[next->var] = next->after != NULL;
-        PUSH(known->seen, known->count, *next);
     }
     free(held);
     if (!constraint)
         return next < end ? nextafter(next->time, 0) : INFINITY;
+    while (next->var == OBSERVED_SETTING)
+        next++;
     PUSH(known->seen, known->count, (Observation){time, next->var, .line = next->line});
     return time;
 }

@@ -52,13 +52,14 @@ static void add_stretch(Nodes *nodes, double from, double to, double width, int 
 /* Writes the averages up to the first `count` times, all above 0 and finite. */
 static void integrate(Timeline *timeline, const Subject *subject, const Job *job, int halvings)
 {
+    double shortest = 1 / timeline_fastest(timeline, subject);
     size_t size = job->projection->size, next = 0;
     Nodes nodes = {0};
     double from = 0;
     for (size_t i = 0; i < job->count;) {
         bool observed = next < subject->count && subject->seen[next].time < job->times[i];
         double to = observed ? subject->seen[next++].time : job->times[i++];
-        add_stretch(&nodes, from, to, 1 / job->chain->rate, halvings);
+        add_stretch(&nodes, from, to, shortest, halvings);
         from = to;
     }
     Job instants = {

@@ -179,6 +179,9 @@ static void answer_afterwards(const Pass *p, double last)
     for (size_t i = 0; i < rest.count; i++)
         times[i] = rest.times[p->inside + i] - last;
     rest.times = times;
+    int setting = p->timeline->moments[p->timeline->count - 1].setting;
+    if (setting != p->timeline->setting)
+        rest.chain = timeline_free_chain(p->timeline, setting);
     rest.start = p->law;
     rest.tolerance /= 2;
     rest.out += p->inside * rest.projection->size;

@@ -6,18 +6,35 @@
 #include "solve/limit.h"
 #include "solve/series.h"
 
+#include <string.h>
+
+static size_t key_bytes(const Timeline *t)
+{
+    return ((size_t)t->space->model->count + 1) * sizeof(StateSet);
+}
+
+static int constraint_number(Timeline *t, StateSet *sets, int setting)
+{
+    memcpy(sets + t->space->model->count, &setting, sizeof setting);
+    return intern_add_bytes(&t->constraints, sets, key_bytes(t));
+}
+
 void timeline_lay_out(Timeline *t, const Subject *subject, const double *times, size_t count)
 {
-    size_t bytes = (size_t)t->space->model->count * sizeof(StateSet);
-    StateSet *constraint = alloc_zeroed(1, bytes);
+    StateSet *constraint = alloc_zeroed(1, key_bytes(t));
+    int setting = t->setting;
     const Observation *seen = subject->seen, *end = seen + subject->count;
     t->count = 0;
     size_t asked = 0;
     for (double time = 0; isfinite(time);) {
         Moment moment = {time, seen};
         for (; seen < end && seen->time == time; seen++, moment.count++)
-            constraint[seen->var] = seen->after;
-        moment.constraint = intern_add_bytes(&t->constraints, constraint, bytes);
+            if (seen->var == OBSERVED_SETTING)
+                setting = seen->setting;
+            else
+                constraint[seen->var] = seen->after;
+        moment.setting = setting;
+        moment.constraint = constraint_number(t, constraint, setting);
         PUSH(t->moments, t->count, moment);
         while (asked < count && times[asked] <= time)
             asked++;
@@ -29,6 +46,8 @@ void timeline_lay_out(Timeline *t, const Subject *subject, const double *times, 
 static void forget(Regime *regime)
 {
     propagator_free(&regime->propagator);
+    if (regime->own)
+        operator_free(regime->own);
     free(regime->alive);
     *regime = (Regime){0};
 }
@@ -55,13 +74,44 @@ static Propagator *propagator_for(Timeline *t, int constraint)
             if (sets[v])
                 statespace_restrict(t->space, v, sets[v], regime->alive);
         }
-        regime->propagator.chain = chain_make(t->op, regime->alive);
+        int setting;
+        memcpy(&setting, sets + model->count, sizeof setting);
+        regime->own = setting == t->setting ? NULL : t->make_operator(t->context, setting);
+        regime->propagator.chain = chain_make(regime->own ? regime->own : t->op, regime->alive);
     }
     /* Relative errors add up along the way, and count twice in a ratio. */
     regime->propagator.accuracy =
-        t->op->n <= SMALL_CHAIN ? SERIES_EXACT : t->tolerance / 8 / (double)t->count;
+        t->op->n <= SMALL_CHAIN ? SERIES_EXACT : t->tolerance / 8 / (double)MAX(t->count, 1);
     regime->propagator.tolerance = t->tolerance / 2;
     return &regime->propagator;
+}
+
+const Chain *timeline_free_chain(Timeline *t, int setting)
+{
+    StateSet *none = alloc_zeroed(1, key_bytes(t));
+    int constraint = constraint_number(t, none, setting);
+    free(none);
+    return &propagator_for(t, constraint)->chain;
+}
+
+double timeline_fastest(Timeline *t, const Subject *subject)
+{
+    double rate = chain_make(t->op, NULL).rate;
+    for (const Observation *seen = subject->seen; seen < subject->seen + subject->count; seen++)
+        if (seen->var == OBSERVED_SETTING)
+            rate = fmax(rate, timeline_free_chain(t, seen->setting)->rate);
+    return rate;
+}
+
+/* A jump has the rate that held just before it. */
+static void observe(Timeline *t, Message *m, const Moment *moment, Direction direction,
+                    const Observation *seen)
+{
+    const Moment *before = moment > t->moments ? moment - 1 : moment;
+    bool other_rates = seen->jump && before->setting != t->setting;
+    message_observe(m, t->space,
+                    other_rates ? propagator_for(t, before->constraint)->chain.op : t->op,
+                    direction, seen);
 }
 
 static bool is_empty(const Message *m, size_t n)
@@ -75,8 +125,8 @@ static bool is_empty(const Message *m, size_t n)
 static bool observe_forward(Timeline *t, Message *m, const Moment *moment)
 {
     for (const Observation *seen = moment->seen; seen < moment->seen + moment->count; seen++) {
-        message_observe(m, t->space, t->op, FORWARD, seen);
-        if (!is_empty(m, t->op->n))
+        observe(t, m, moment, FORWARD, seen);
+        if (seen->var == OBSERVED_SETTING || !is_empty(m, t->op->n))
             continue;
         if (!m->underflow)
             fail_at((Place){t->file, seen->line},
@@ -108,10 +158,10 @@ static bool cross(Timeline *t, Message *m, size_t i, Direction direction)
     return true;
 }
 
-static void observe_backward(const Timeline *t, Message *m, const Moment *moment)
+static void observe_backward(Timeline *t, Message *m, const Moment *moment)
 {
     for (size_t k = moment->count; k-- > 0;)
-        message_observe(m, t->space, t->op, BACKWARD, &moment->seen[k]);
+        observe(t, m, moment, BACKWARD, &moment->seen[k]);
 }
 
 const Chain *timeline_open_stretch(Timeline *t, size_t i, Message *forward, Message *backward)

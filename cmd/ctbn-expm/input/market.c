@@ -5,15 +5,13 @@
 
 #include "base/alloc.h"
 #include "base/number.h"
-#include "model/joint.h"
-#include "model/parse.h"
+#include "input/legend.h"
 
 typedef struct {
     Input *input;
     bool array, symmetric;
-    bool pattern;   /* every entry is 1, and is not written */
-    bool described; /* by ctbn-amalgamate */
-    int triangles;  /* a bit for each that has been seen */
+    bool pattern;  /* every entry is 1, and is not written */
+    int triangles; /* a bit for each that has been seen */
     double entries;
     size_t row, column; /* of the next value of an array */
     MatrixEntries matrix;
@@ -55,30 +53,14 @@ static void read_banner(Reader *r)
     r->symmetric = !strcasecmp(word[4], "symmetric");
 }
 
-/* Unfolds our comments into model text with the same line numbers. Returns the size line. */
-static const char *read_comments(Reader *r, Text *model)
+/* Returns the size line. */
+static const char *read_comments(Reader *r, Legend *legend)
 {
-    const size_t prefix = strlen(JOINT_COMMENT);
-    long written = 1;
     size_t length;
     for (const char *line; (line = input_line(r->input, &length));) {
         if (*skip_blanks(line) && *skip_blanks(line) != '%')
             return line;
-        bool starts = !strncmp(line, JOINT_COMMENT, prefix);
-        if (starts && !r->described) {
-            if (strncmp(line + prefix, JOINT_COMMENT_VERSION, strlen(JOINT_COMMENT_VERSION)) != 0 ||
-                *skip_blanks(line + prefix + strlen(JOINT_COMMENT_VERSION)))
-                fail_at(r->input->place,
-                        "expected '%s': is the matrix edited, or from a later release?",
-                        JOINT_COMMENT JOINT_COMMENT_VERSION);
-            r->described = true;
-            continue;
-        }
-        if (starts)
-            for (; written < r->input->place.line; written++)
-                text_add(model, "\n");
-        if (starts || !strncmp(line, JOINT_COMMENT_CONTINUED, prefix))
-            text_append(model, line + prefix, length - prefix);
+        legend_take(legend, r->input->place, line);
     }
     fail_at(r->input->place, "the matrix is cut short: it has no size line");
 }
@@ -173,20 +155,13 @@ static void read_entries(Reader *r)
 Source market_read(Input *input)
 {
     Reader r = {input};
-    Model *model = NULL;
-    Text text = {0};
+    Legend legend = {0};
     read_banner(&r);
-    read_size(&r, read_comments(&r, &text));
-    if (r.described) {
-        text_add(&text, "\n");
-        model = model_parse(input_from_text(input->place.file, text.data, text.length), (List){0},
-                            false);
-        if (joint_size(model) != (double)r.matrix.n)
-            fail_at(input->place, "the variables above have %.0f joint states, not %zu",
-                    joint_size(model), r.matrix.n);
-    }
-    free(text.data);
+    read_size(&r, read_comments(&r, &legend));
+    Source described = legend_close(&legend, input->place, r.matrix.n);
     read_entries(&r);
     input_close(input);
-    return entries_finish(&r.matrix, model, (InternTable){0});
+    Source source = entries_finish(&r.matrix, described.model, (InternTable){0});
+    source.list = described.list;
+    return source;
 }

@@ -4,11 +4,12 @@
 
 #include "base/report.h"
 #include "matrix/sparse.h"
-#include "model/model.h"
+#include "model/statelist.h"
 
 typedef struct {
     Model *model;  /* the variables and the initial law; the rates too, unless there is a matrix */
     Sparse matrix; /* n is 0 for none */
+    StateList *list; /* of the matrix's states, unless they are the full product */
 } Source;
 
 typedef struct {

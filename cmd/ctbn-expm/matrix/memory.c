@@ -12,11 +12,10 @@
 #include "matrix/cgroup.h"
 #include "model/joint.h"
 
-enum { BYTES_PER_STATE = 40 }; /* five vectors of doubles */
-#define USABLE 0.9             /* of a limit that is not ours; the rest is for small things */
-#define SMALL 0.02             /* of the limit: not worth a look at what is in use */
-#define HUGE_MACHINE 2e11      /* bytes, past which more memory is no useful advice */
-#define THREAD_BYTES 8e7       /* a stack and a heap, which are mapped but little used */
+#define USABLE 0.9        /* of a limit that is not ours; the rest is for small things */
+#define SMALL 0.02        /* of the limit: not worth a look at what is in use */
+#define HUGE_MACHINE 2e11 /* bytes, past which more memory is no useful advice */
+#define THREAD_BYTES 8e7  /* a stack and a heap, which are mapped but little used */
 
 typedef struct {
     double mapped, resident, data;
@@ -115,16 +114,44 @@ const char *memory_advice(double bytes)
     return bytes < USABLE * machine_bytes() ? budget.advice : "use a larger machine";
 }
 
+double memory_limit(void)
+{
+    return budget.tightest;
+}
+
+bool memory_holds(double states, double extra)
+{
+    return states <= JOINT_MAX_STATES && MEMORY_PER_STATE * states + extra < budget.tightest;
+}
+
+void memory_refuse(Place place, const char *need, double bytes)
+{
+    char text[1000];
+    snprintf(text, sizeof text, "too large for memory: %s, and %.3g GB may be used; %s%s", need,
+             budget.tightest / 1e9,
+             bytes < HUGE_MACHINE ? memory_advice(bytes)
+                                  : "ask about variables with fewer ancestors",
+             budget.instead);
+    if (place.file)
+        fail_at(place, "%s", text);
+    fail("%s", text);
+}
+
+void memory_require_at(Place place, double states, double extra)
+{
+    if (memory_holds(states, extra))
+        return;
+    double bytes = MEMORY_PER_STATE * states + extra;
+    const char *over = isinf(states) ? "over " : "";
+    char need[200];
+    snprintf(need, sizeof need, "%s%.4g joint states need %s%.3g GB", over, fmin(states, 1e308),
+             over, fmin(bytes, 1e308) / 1e9);
+    memory_refuse(place, need, bytes);
+}
+
 void memory_require(double states, double extra)
 {
-    double bytes = BYTES_PER_STATE * states + extra;
-    if (states <= JOINT_MAX_STATES && bytes < budget.tightest)
-        return;
-    const char *over = isinf(states) ? "over " : "";
-    fail("too large for memory: %s%.4g joint states need %s%.3g GB, and %.3g GB may be used; %s%s",
-         over, fmin(states, 1e308), over, fmin(bytes, 1e308) / 1e9, budget.tightest / 1e9,
-         bytes < HUGE_MACHINE ? memory_advice(bytes) : "ask about variables with fewer ancestors",
-         budget.instead);
+    memory_require_at((Place){0}, states, extra);
 }
 
 void memory_suggest(const char *instead)

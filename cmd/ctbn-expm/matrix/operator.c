@@ -15,13 +15,14 @@ enum {
 
 /* Each direction is set up when first needed: as bands if it suits them, or else as stored rows. */
 typedef struct Store {
-    const StateSpace *space;
+    const Model *model;
     Bands *bands[2];
     Sparse stored[2]; /* by target for FORWARD, by source for BACKWARD */
     bool has_matrix;  /* the rates are stored[BACKWARD], not the model's */
+    bool borrowed;    /* that matrix is the caller's */
     bool ready[2];
     size_t block; /* of the bands */
-    int *values;
+    JointReader reader;
 } Store;
 
 static size_t margin(const Operator *op)
@@ -49,8 +50,10 @@ void vector_free(const Operator *op, double *vector)
 size_t operator_row(const Operator *op, size_t state, Move *moves)
 {
     const Sparse *s = &op->store->stored[BACKWARD];
-    if (!s->n)
-        return (size_t)statespace_row(op->store->space, state, op->store->values, moves).count;
+    if (!s->n) {
+        joint_seek(&op->store->reader, state);
+        return (size_t)joint_row(&op->store->reader, moves).count;
+    }
     size_t count = 0;
     for (size_t k = s->start[state]; k < s->start[state + 1]; k++)
         moves[count++] = (Move){s->index[k], s->rate[k]};
@@ -65,16 +68,23 @@ const Sparse *operator_stored_rows(const Operator *op)
 Sparse rows_gather(size_t n, double most, size_t widest, RowReader *read, const void *context)
 {
     memory_require((double)n, 24 * most); /* the rows, and their transpose */
-    Sparse s = sparse_new(n, (size_t)most);
+    size_t room = (size_t)most;
+    Sparse s = sparse_new(n, room);
     Move *moves = NEW(Move, widest);
     for (size_t i = 0, k = 0; i < n; i++) {
-        for (size_t m = 0, count = read(context, i, moves); m < count; m++, k++) {
+        size_t count = read(context, i, moves);
+        if (k + count > room) {
+            room = 2 * (k + count);
+            memory_require((double)n, 12.0 * (double)room);
+            s.index = alloc_resize(s.index, room, sizeof *s.index);
+            s.rate = alloc_resize(s.rate, room, sizeof *s.rate);
+        }
+        for (size_t m = 0; m < count; m++, k++) {
             s.index[k] = moves[m].to;
             s.rate[k] = moves[m].rate;
         }
         s.start[i + 1] = k;
     }
-    ASSERT(sparse_count(&s) <= (size_t)most);
     free(moves);
     return s;
 }
@@ -89,7 +99,7 @@ static void set_up(Operator *op, Direction direction)
     Store *s = op->store;
     bool banded = op->n >= MIN_BANDED_STATES;
     if (banded && !s->has_matrix)
-        s->bands[direction] = bands_of_model(s->space->model, direction == FORWARD, op->nonzeros);
+        s->bands[direction] = bands_of_model(s->model, direction == FORWARD, op->nonzeros);
     if (s->bands[direction])
         return;
     if (!s->stored[BACKWARD].n)
@@ -125,7 +135,7 @@ Range operator_multiply(const Operator *op, Direction direction, size_t tile, co
 
 bool operator_is_structured(Operator *op)
 {
-    if (op->store->space->model->count == 1)
+    if (op->store->model->count == 1)
         return false;
     operator_prepare(op, FORWARD);
     return op->store->bands[FORWARD];
@@ -156,19 +166,38 @@ static void sum_rows(Operator *op)
     vector_free(op, ones);
 }
 
+/* Formulas are too slow to evaluate in each product, so their rows are stored. */
+static void store_rows(Operator *op)
+{
+    Sparse rows = rows_gather(op->n, (double)op->n, op->widest, read_own_row, op);
+    if (op->n >= MIN_BANDED_STATES) { /* bands need each row in order */
+        Sparse columns = sparse_transpose(&rows);
+        sparse_free(&rows);
+        rows = sparse_transpose(&columns);
+        sparse_free(&columns);
+    }
+    op->store->stored[BACKWARD] = rows;
+    op->store->has_matrix = true;
+}
+
 Operator *operator_new(const StateSpace *space, const Sparse *matrix)
 {
     const Model *model = space->model;
-    bool has_matrix = matrix->n > 0;
+    bool has_matrix = matrix->n > 0, has_layout = !space->list && (!has_matrix || model->count > 1);
     ASSERT(!has_matrix || matrix->n == space->size);
     Store *store = NEW(Store, 1);
-    *store = (Store){space, .stored[BACKWARD] = *matrix, .has_matrix = has_matrix,
-                     .block = has_matrix && model->count == 1 ? PLAIN_BLOCK : bands_block(model),
-                     .values = NEW(int, (size_t)model->count)};
+    *store = (Store){model,
+                     .stored[BACKWARD] = *matrix,
+                     .has_matrix = has_matrix,
+                     .borrowed = has_matrix,
+                     .block = has_layout ? bands_block(model) : PLAIN_BLOCK,
+                     .reader = joint_reader(model, space->list, false)};
     Operator *op = NEW(Operator, 1);
-    *op =
-        (Operator){space->size, has_matrix ? 0 : joint_widest(model),
-                   has_matrix ? (double)sparse_count(matrix) : joint_moves(model), .store = store};
+    *op = (Operator){space->size, store->reader.widest, .store = store};
+    if (!has_matrix && !statespace_is_tabulated(space))
+        store_rows(op);
+    op->nonzeros = store->has_matrix ? (double)sparse_count(&store->stored[BACKWARD])
+                                     : joint_moves(model, NULL);
     op->irreducible = !has_matrix && statespace_is_irreducible(space);
     op->exit = vector_new(op);
     sum_rows(op);
@@ -179,10 +208,11 @@ void operator_free(Operator *op)
 {
     for (Direction direction = FORWARD; direction <= BACKWARD; direction++) {
         bands_free(op->store->bands[direction]);
-        sparse_free(&op->store->stored[direction]);
+        if (direction == FORWARD || !op->store->borrowed)
+            sparse_free(&op->store->stored[direction]);
     }
     vector_free(op, op->exit);
-    free(op->store->values);
+    joint_reader_free(&op->store->reader);
     free(op->store);
     free(op);
 }

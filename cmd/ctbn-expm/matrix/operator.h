@@ -16,7 +16,7 @@ typedef struct Operator {
     struct Store *store; /* how the rates are held, which is operator.c's own affair */
 } Operator;
 
-/* The space's model gives the rates, unless there is a matrix, which the operator then owns. */
+/* The space's model gives the rates, unless there is a matrix, which must outlive the operator. */
 struct StateSpace;
 Operator *operator_new(const struct StateSpace *space, const Sparse *matrix);
 void operator_free(Operator *op);
@@ -26,7 +26,7 @@ size_t operator_row(const Operator *op, size_t state, Move *moves);
 /* All rows, by source, if they are stored; or NULL. */
 const Sparse *operator_stored_rows(const Operator *op);
 
-/* Stores n rows, which between them have at most `most` moves, and each at most `widest`. */
+/* Stores n rows, which each have at most `widest` moves; `most` is a guess at their sum. */
 typedef size_t RowReader(const void *context, size_t state, Move *moves);
 Sparse rows_gather(size_t n, double most, size_t widest, RowReader *read, const void *context);
 

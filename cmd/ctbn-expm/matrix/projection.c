@@ -89,7 +89,7 @@ static void joint(const Projection *projection, const double *x, double *out)
     size_t inner = 1, outer = projection->space->size;
     for (int v = 0; v < model->count;) {
         size_t run = 1;
-        while (v < model->count && run < MAX_RUN && joint_position(projection->vars, v) < 0)
+        while (v < model->count && run < MAX_RUN && varset_position(projection->vars, v) < 0)
             run *= (size_t)model->vars[v++].states.count;
         if (run > 1) {
             outer /= run;
@@ -108,15 +108,69 @@ static void joint(const Projection *projection, const double *x, double *out)
     free(owned);
 }
 
+static void sum_listed(const Projection *projection, const double *x, double *out)
+{
+    const StateList *list = projection->space->list;
+    const Variable *vars = projection->space->model->vars;
+    vector_clear(out, projection->size);
+    if (projection->kind == PROJECT_MARGINALS) {
+        for (int v = 0; v < list->variables; out += vars[v++].states.count)
+            for (size_t i = 0; i < list->count; i++)
+                out[statelist_value(list, i, v)] += x[i];
+        return;
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        size_t cell = 0;
+        for (int k = projection->vars.count; k-- > 0;) {
+            int v = projection->vars.var[k];
+            cell = cell * (size_t)vars[v].states.count + (size_t)statelist_value(list, i, v);
+        }
+        out[cell] += x[i];
+    }
+}
+
+VECTORISED static void sum_both_signs(const double *restrict x, const double *restrict weight,
+                                      size_t n, double *out)
+{
+    for (size_t from = 0; from < n; from += MAX_RUN) {
+        double positive = 0, negative = 0;
+        size_t to = MIN(from + MAX_RUN, n);
+#pragma omp simd reduction(+ : positive, negative)
+        for (size_t i = from; i < to; i++) {
+            positive += x[i] * MAX(weight[i], 0);
+            negative += x[i] * MAX(-weight[i], 0);
+        }
+        out[0] += positive;
+        out[1] += negative;
+    }
+}
+
+static void sum_weighted(const Projection *projection, const double *x, double *out)
+{
+    size_t n = projection->space->size, rest = projection->size - 1;
+    vector_clear(out, rest);
+    for (size_t k = 0; k < rest / 2; k++)
+        sum_both_signs(x, projection->weight[k], n, out + 2 * k);
+    out[rest] = vector_sum(x, n + projection->has_sink) - vector_sum(out, rest);
+}
+
 void projection_apply(const Projection *projection, const double *x, double *out)
 {
-    if (projection->kind == PROJECT_MARGINALS) {
-        marginals(projection->space->model->vars, projection->space->model->count, x, out);
-    } else if (projection->kind == PROJECT_JOINT) {
-        joint(projection, x, out);
+    const StateSpace *space = projection->space;
+    if (projection->kind == PROJECT_PASSAGE) {
+        out[0] = vector_sum(x, space->size);
+        out[1] = x[space->size];
+    } else if (projection->kind == PROJECT_STATES) {
+        vector_copy(out, x, projection->size);
+    } else if (projection->kind == PROJECT_WEIGHTS) {
+        sum_weighted(projection, x, out);
+    } else if (space->list && projection->label) {
+        sum_by_label(projection, x, space->size, out);
+    } else if (space->list) {
+        sum_listed(projection, x, out);
+    } else if (projection->kind == PROJECT_MARGINALS) {
+        marginals(space->model->vars, space->model->count, x, out);
     } else {
-        size_t n = projection->space->size;
-        out[0] = vector_sum(x, n);
-        out[1] = x[n];
+        joint(projection, x, out);
     }
 }

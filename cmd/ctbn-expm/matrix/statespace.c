@@ -1,63 +1,73 @@
 #include "matrix/statespace.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "model/joint.h"
 
-StateSpace statespace_product(const Model *model)
+StateSpace statespace_make(const Model *model, const StateList *list)
 {
-    double size = joint_size(model);
-    ASSERT(size <= JOINT_MAX_STATES);
-    return (StateSpace){model, (size_t)size};
+    ASSERT(list || joint_size(model) <= JOINT_MAX_STATES);
+    return (StateSpace){model, list, joint_count(model, list)};
 }
 
 void statespace_values(const StateSpace *space, size_t index, int *values)
 {
-    joint_decode(space->model, index, values);
+    if (!space->list) {
+        joint_decode(space->model, index, values);
+        return;
+    }
+    for (int v = 0; v < space->model->count; v++)
+        values[v] = statelist_value(space->list, index, v);
 }
 
 void statespace_start(const StateSpace *space, double *p)
 {
-    joint_start(space->model, p);
+    joint_start(space->model, space->list, p);
 }
 
-Rates statespace_row(const StateSpace *space, size_t index, int *values, Move *room)
+void statespace_evaluate(const StateSpace *space, int symbol, double *out)
 {
-    statespace_values(space, index, values);
-    return joint_row(space->model, index, values, room);
-}
-
-/* Whatever its parents do, a variable can step to the states on either side of its own. */
-static bool moves_freely(const Variable *var)
-{
-    int size = var->states.count;
-    for (int row = 0; row < rates_table_rows(var); row++) {
-        Rates rates = rates_of_row(var, row);
-        int from = row % size, missing = (from > 0) + (from + 1 < size);
-        for (int m = 0; m < rates.count; m++)
-            missing -= abs((int)rates.moves[m].to - from) == 1;
-        if (missing)
-            return false;
+    const Model *model = space->model;
+    Program program = program_make(model, (VarSet){1, &symbol}, INFINITY);
+    int *state = NEW(int, (size_t)model->count);
+    for (size_t i = 0; i < space->size; i++) {
+        if (space->list)
+            statespace_values(space, i, state);
+        else if (i)
+            joint_next(model, state);
+        program_run(model, &program, state, model->symbols->value);
+        out[i] = model->symbols->value[symbol];
     }
-    return true;
+    free(state);
+    program_free(&program);
+}
+
+bool statespace_is_tabulated(const StateSpace *space)
+{
+    return !space->list && joint_is_tabulated(space->model);
 }
 
 bool statespace_is_irreducible(const StateSpace *space)
 {
-    for (int v = 0; v < space->model->count; v++)
-        if (!moves_freely(&space->model->vars[v]))
-            return false;
-    return true;
+    return !space->list && joint_is_irreducible(space->model);
 }
 
 char *statespace_mask(const StateSpace *space)
 {
-    return memset(alloc_resize(NULL, space->size, 1), 1, space->size);
+    char *mask = memset(alloc_resize(NULL, space->size, 1), 1, space->size);
+    if (space->list && space->list->cut)
+        mask[space->size - 1] = 0;
+    return mask;
 }
 
 void statespace_restrict(const StateSpace *space, int v, StateSet set, char *mask)
 {
+    if (space->list) {
+        for (size_t i = 0; i < space->size; i++)
+            mask[i] = (char)(mask[i] && set[statelist_value(space->list, i, v)]);
+        return;
+    }
     size_t stride = 1, size = (size_t)space->model->vars[v].states.count;
     for (int i = 0; i < v; i++)
         stride *= (size_t)space->model->vars[i].states.count;

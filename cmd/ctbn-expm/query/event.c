@@ -14,7 +14,7 @@ static int mark_states(const Condition *condition, const StateSpace *space, VarS
     int terms = 0;
     memset(met, 1, space->size);
     for (const Term *term = condition->terms; term < condition->terms + condition->count; term++) {
-        int v = joint_position(set, term->var);
+        int v = varset_position(set, term->var);
         if (v < 0)
             continue;
         char *states = NEW(char, (size_t)space->model->vars[v].states.count);
@@ -27,12 +27,24 @@ static int mark_states(const Condition *condition, const StateSpace *space, VarS
     return terms;
 }
 
+int event_symbol(const Query *query, VarSet set)
+{
+    Expr any = {0};
+    expr_push(&any, (Step){OP_NUMBER});
+    for (int e = 0; e < query->question.events.count; e++)
+        if (varset_position(set, query->question.condition[e].terms->var) >= 0) {
+            condition_append(query->source.model, &query->question.condition[e], &any);
+            expr_push(&any, (Step){OP_OR});
+        }
+    return symbols_formula(query->source.model->symbols, any);
+}
+
 char *event_avoided(const Query *query, const StateSpace *space, VarSet set)
 {
     size_t n = space->size;
     char *alive = statespace_mask(space), *met = NEW(char, n);
-    for (int e = 0; e < query->events; e++)
-        if (mark_states(&query->event[e], space, set, met))
+    for (int e = 0; e < query->question.events.count; e++)
+        if (mark_states(&query->question.condition[e], space, set, met))
             for (size_t i = 0; i < n; i++)
                 alive[i] = (char)(alive[i] && !met[i]);
     free(met);
@@ -41,22 +53,21 @@ char *event_avoided(const Query *query, const StateSpace *space, VarSet set)
 
 /* Conditions that lie wholly in one subnet share the last byte of a mask: 1 if any of them holds.
  */
-uint32_t *event_label(const Query *query, VarSet vars, InternTable *masks)
+uint32_t *event_label(const Query *query, const StateSpace *space, VarSet vars, InternTable *masks)
 {
-    StateSpace space = statespace_product(joint_shape(query->source.model, vars));
-    size_t n = space.size, length = (size_t)query->events + 1;
+    size_t n = space->size, length = (size_t)query->question.events.count + 1;
     char **met = NEW(char *, length), *mask = NEW(char, length), *scratch = NEW(char, n);
     char *certain = NEW(char, n);
-    for (int e = 0; e < query->events; e++) {
-        int terms = mark_states(&query->event[e], &space, vars, scratch);
-        bool whole = terms == query->event[e].count;
+    for (int e = 0; e < query->question.events.count; e++) {
+        int terms = mark_states(&query->question.condition[e], space, vars, scratch);
+        bool whole = terms == query->question.condition[e].count;
         if (whole)
             for (size_t i = 0; i < n; i++)
                 certain[i] = (char)(certain[i] || scratch[i]);
         met[e] = terms && !whole ? alloc_copy(scratch, n) : NULL;
         mask[e] = (char)!whole;
     }
-    met[query->events] = certain;
+    met[query->question.events.count] = certain;
     uint32_t *label = NEW(uint32_t, n);
     for (size_t i = 0; i < n; i++) {
         for (size_t e = 0; e < length; e++)
@@ -82,7 +93,8 @@ static bool is_decided(const Condition *condition, const bool *pending)
 
 void event_combine(const Query *query, Outcomes *so_far, const Outcomes *more, const bool *pending)
 {
-    size_t events = (size_t)query->events, a = so_far->law.width, b = more->law.width;
+    size_t events = (size_t)query->question.events.count, a = so_far->law.width,
+           b = more->law.width;
     Outcomes both = {.law.rows = more->law.rows};
     memory_require((double)a * (double)b,
                    (double)a * (double)b * (double)(events + 8 * both.law.rows));
@@ -93,7 +105,7 @@ void event_combine(const Query *query, Outcomes *so_far, const Outcomes *more, c
         bool happened = x[events] || y[events];
         for (size_t e = 0; e < events; e++) {
             mask[e] = (char)(x[e] && y[e]);
-            happened |= mask[e] && is_decided(&query->event[e], pending);
+            happened |= mask[e] && is_decided(&query->question.condition[e], pending);
         }
         if (happened)
             memset(mask, 0, events);
@@ -116,8 +128,9 @@ void event_combine(const Query *query, Outcomes *so_far, const Outcomes *more, c
 Outcomes event_open(const Query *query, size_t rows)
 {
     Outcomes open = {.law = {rows, 1, NEW(double, rows)}};
-    char *mask = memset(NEW(char, (size_t)query->events + 1), 1, (size_t)query->events);
-    intern_add_bytes(&open.masks, mask, (size_t)query->events + 1);
+    char *mask = memset(NEW(char, (size_t)query->question.events.count + 1), 1,
+                        (size_t)query->question.events.count);
+    intern_add_bytes(&open.masks, mask, (size_t)query->question.events.count + 1);
     free(mask);
     for (size_t row = 0; row < rows; row++)
         open.law.values[row] = 1;
@@ -130,7 +143,7 @@ Answer event_answer(const Query *query, const Outcomes *outcomes)
     Answer answer = {law->rows, 2, NEW(double, 2 * law->rows)};
     for (size_t row = 0; row < law->rows; row++)
         for (size_t c = 0; c < law->width; c++)
-            answer.values[2 * row + (size_t)outcomes->masks.key[c][query->events]] +=
+            answer.values[2 * row + (size_t)outcomes->masks.key[c][query->question.events.count]] +=
                 law->values[row * law->width + c];
     return answer;
 }

@@ -10,8 +10,10 @@ typedef struct {
     Answer law;        /* a column for each mask */
 } Outcomes;
 
-/* Labels the joint states of `vars`, which are variables of the whole model. */
-uint32_t *event_label(const Query *query, VarSet vars, InternTable *masks);
+/* Labels the states of a space whose variables are `vars` in the whole model. */
+uint32_t *event_label(const Query *query, const StateSpace *space, VarSet vars, InternTable *masks);
+/* For first passage: a symbol that is 1 where one of a subnet's conditions holds. */
+int event_symbol(const Query *query, VarSet set);
 /* For first passage: the joint states of a subnet in which none of its conditions holds. */
 char *event_avoided(const Query *query, const StateSpace *space, VarSet set);
 /* Before any subnet: every condition is still possible. */

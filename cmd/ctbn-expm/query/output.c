@@ -8,7 +8,11 @@
 static void write_header(Text *out, const Query *query, const Model *shown)
 {
     text_add(out, query->evidence.has_ids ? "IdSample,time," : "time,");
-    if (!query->joint_layout)
+    if (question_has_means(&query->question)) {
+        text_add(out, "name,mean\n");
+        return;
+    }
+    if (!query->question.joint)
         text_add(out, "var,state,");
     else
         for (int v = 0; v < shown->count; v++) {
@@ -16,19 +20,6 @@ static void write_header(Text *out, const Query *query, const Model *shown)
             text_add(out, ",");
         }
     text_add(out, query->measure == IN_TOTAL ? "duration\n" : "probability\n");
-}
-
-/* The variables of the table, with their states; an event is one variable. */
-static Model *shown_variables(const Query *query)
-{
-    Model *shown = NEW(Model, 1);
-    if (query->events) {
-        model_add_variable(shown, "event");
-        intern_add(&shown->vars->states, "no");
-        intern_add(&shown->vars->states, "yes");
-        return shown;
-    }
-    return joint_shape(query->source.model, query->chosen);
 }
 
 /* The names of a variable as cells, each with its comma: a table repeats them often. */
@@ -56,10 +47,10 @@ static void write_names(Text *out, const Query *query, const Model *shown, const
                         int v, const int *state)
 {
     int first = 0, end = shown->count;
-    if (!query->joint_layout) {
+    if (!query->question.joint) {
         text_append(out, cells[v].name.data, cells[v].name.length);
         first = v;
-        end = v + 1;
+        end = question_has_means(&query->question) ? v : v + 1;
     }
     for (int i = first; i < end; i++)
         text_append(out, cells[i].states[state[i]].data, cells[i].states[state[i]].length);
@@ -73,7 +64,7 @@ static void write_time(Text *out, const Query *query, const Model *shown, const 
         write_names(out, query, shown, cells, (int)v, state);
         text_add_number(out, values[cell]);
         text_end_line(out);
-        if (query->joint_layout)
+        if (query->question.joint)
             joint_next(shown, state);
         else if (++state[v] == shown->vars[v].states.count)
             state[v++] = 0;
@@ -82,9 +73,11 @@ static void write_time(Text *out, const Query *query, const Model *shown, const 
 
 static void write_laws(Text *out, const Query *query, Answer answer)
 {
-    const Model *shown = shown_variables(query);
+    const Model *shown = question_derived(&query->question);
+    if (!shown)
+        shown = joint_shape(query->source.model, query->chosen);
     const Cells *cells = make_cells(shown);
-    const Times *times = &query->times;
+    const Times *times = &query->question.times;
     int *state = NEW(int, (size_t)shown->count);
     Text prefix = {0};
     write_header(out, query, shown);

@@ -2,24 +2,30 @@
 #ifndef QUERY_QUERY_H
 #define QUERY_QUERY_H
 
-#include "base/times.h"
 #include "input/source.h"
-#include "model/condition.h"
 #include "model/evidence.h"
+#include "model/question.h"
+#include "model/schedule.h"
 #include "solve/job.h"
 
-typedef enum { ASK_MARGINALS, ASK_JOINT, ASK_EVENT, ASK_PASSAGE, ASK_LOGLIK } Ask;
+typedef enum {
+    ASK_MARGINALS,
+    ASK_JOINT,
+    ASK_EVENT,    /* given as conditions, and so perhaps over independent subnets */
+    ASK_PASSAGE,  /* to such an event */
+    ASK_FORMULAS, /* means, entries, or an event that is a formula */
+    ASK_LOGLIK
+} Ask;
 
 typedef struct {
     Source source;
+    Question question;
+    Settings *settings;
+    Schedule schedule;
     Ask ask;
     Measure measure;
-    Times times;
     double tolerance;
-    VarSet chosen; /* the variables that are reported, or that the events name */
-    int events;
-    Condition *event;
-    bool joint_layout;
+    VarSet chosen;     /* the variables that are reported, or that the conditions name */
     Evidence evidence; /* no subjects if there is none */
     bool filter;
 } Query;

@@ -1,13 +1,14 @@
 #include "query/subnet_plan.h"
 
 #include "base/alloc.h"
-#include "matrix/memory.h"
-#include "model/joint.h"
+#include "model/graph.h"
+
+#include <string.h>
 
 typedef struct {
     const Model *model;
     bool *seen;
-    int *leader; /* a union-find forest over the variables */
+    int *leader; /* a union-find forest over the nodes of the graph */
 } Planner;
 
 static int leader_of(Planner *p, int v)
@@ -26,14 +27,12 @@ static void unite(Planner *p, int v, VarSet others)
 /* The seeds and their ancestors in connected groups, by leader: most of the sets are empty. */
 static VarSet *components(Planner *p, VarSet seeds)
 {
-    VarSet all = joint_ancestors(p->model, seeds, NULL, p->seen);
-    VarSet *groups = NEW(VarSet, (size_t)p->model->count);
-    for (int i = 0; i < all.count; i++) {
-        const Variable *var = &p->model->vars[all.var[i]];
-        unite(p, all.var[i], rates_parents(var));
-        unite(p, all.var[i], (VarSet){var->initial.parents, var->initial.parent});
-    }
-    for (int i = 0; i < all.count; i++) {
+    VarSet all = graph_closure(p->model, seeds, p->seen);
+    VarSet *groups = NEW(VarSet, (size_t)graph_size(p->model));
+    for (int i = 0; i < all.count; i++)
+        for (int k = 0, input; (input = graph_input(p->model, all.var[i], k)) >= 0; k++)
+            unite(p, input, (VarSet){1, &all.var[i]});
+    for (int i = 0; i < all.count && all.var[i] < p->model->count; i++) {
         VarSet *group = &groups[leader_of(p, all.var[i])];
         PUSH(group->var, group->count, all.var[i]);
     }
@@ -47,8 +46,9 @@ static VarSet observed_variables(const Query *query, bool *seen)
     for (int s = 0; s < query->evidence.count; s++)
         for (size_t i = 0; i < query->evidence.subjects[s].count; i++) {
             int v = query->evidence.subjects[s].seen[i].var;
-            if (!seen[v])
-                PUSH(set.var, set.count, v);
+            if (v == OBSERVED_SETTING || seen[v])
+                continue;
+            PUSH(set.var, set.count, v);
             seen[v] = true;
         }
     for (int i = 0; i < set.count; i++)
@@ -56,30 +56,19 @@ static VarSet observed_variables(const Query *query, bool *seen)
     return set;
 }
 
-static void add_subnet(Subnets *subnets, const Model *model, VarSet set)
+/* A target's ancestors, with every group of observed variables and ancestors that they touch. */
+static VarSet needed_for(Planner *p, VarSet target, const VarSet *groups)
 {
-    double states = 1;
-    for (int i = 0; i < set.count; i++)
-        states *= model->vars[set.var[i]].states.count;
-    memory_require(states, 0);
-    PUSH(subnets->item, subnets->count, set);
-}
-
-/* A variable's ancestors, with every group of observed variables and ancestors that they touch. */
-static VarSet needed_for(Planner *p, int v, const VarSet *groups)
-{
-    VarSet own = joint_ancestors(p->model, (VarSet){1, &v}, NULL, p->seen);
-    for (int i = 0, count = own.count; i < count; i++) {
-        int leader = leader_of(p, own.var[i]);
-        if (p->seen[leader])
-            continue;
-        for (int k = 0; k < groups[leader].count; k++)
-            PUSH(own.var, own.count, groups[leader].var[k]);
-        p->seen[leader] = groups[leader].count > 0;
-    }
+    VarSet own = graph_ancestors(p->model, target, p->seen);
+    VarSet leaders = {0};
     for (int i = 0; i < own.count; i++)
-        p->seen[own.var[i]] = false;
-    VarSet all = joint_ancestors(p->model, own, NULL, p->seen);
+        PUSH(leaders.var, leaders.count, leader_of(p, own.var[i]));
+    varset_sort(&leaders);
+    for (int i = 0; i < leaders.count; i++)
+        for (int k = 0; k < groups[leaders.var[i]].count; k++)
+            PUSH(own.var, own.count, groups[leaders.var[i]].var[k]);
+    free(leaders.var);
+    VarSet all = graph_ancestors(p->model, own, p->seen);
     free(own.var);
     return all;
 }
@@ -89,29 +78,97 @@ static int larger_first(const void *a, const void *b)
     return ((const VarSet *)b)->count - ((const VarSet *)a)->count;
 }
 
-/* Each subnet that is kept has a variable of its own, so together they cost less than their union.
- */
-static Subnets overlapping_subnets(Planner *p, const Query *query, VarSet observed)
+static bool holds(VarSet set, VarSet target)
 {
-    VarSet *groups = components(p, observed);
-    bool *wanted = NEW(bool, (size_t)p->model->count);
-    Subnets all = {0, NEW(VarSet, 1)}, kept = {0};
-    for (int i = 0; i < query->chosen.count + observed.count; i++) {
-        int v = i < observed.count ? observed.var[i] : query->chosen.var[i - observed.count];
-        wanted[v] = true;
-        add_subnet(&all, p->model, needed_for(p, v, groups));
+    for (int i = 0; i < target.count; i++)
+        if (varset_position(set, target.var[i]) < 0)
+            return false;
+    return true;
+}
+
+/* From the last target back, as models tend to declare ancestors first. */
+static Subnets candidates(Planner *p, const VarSet *targets, int count, VarSet observed)
+{
+    VarSet *groups = components(p, observed), *latest = NEW(VarSet, (size_t)p->model->count);
+    Subnets all = {0, NEW(VarSet, 1)};
+    for (const VarSet *target = targets + count; target-- > targets;) {
+        if (target->count && holds(latest[*target->var], *target))
+            continue;
+        VarSet set = needed_for(p, *target, groups);
+        for (int i = 0; i < set.count; i++)
+            latest[set.var[i]] = set;
+        PUSH(all.item, all.count, set);
     }
+    free(groups);
+    free(latest);
     qsort(all.item, (size_t)all.count, sizeof(VarSet), larger_first);
+    return all;
+}
+
+/* Each subnet that is kept has a target of its own, so together they cost less than their union. */
+static Subnets keep_useful(Subnets all, const VarSet *targets, int count, int variables, int *owner)
+{
+    /* The targets without an owner are in lists, by their last variable; list 0 is for the empty.
+     */
+    int *first = NEW(int, (size_t)variables + 1), *next = NEW(int, (size_t)count + 1);
+    for (int t = 1; t <= count; t++) {
+        int *head =
+            &first[targets[t - 1].count ? targets[t - 1].var[targets[t - 1].count - 1] + 1 : 0];
+        next[t] = *head;
+        *head = t;
+    }
+    Subnets kept = {0};
     for (const VarSet *set = all.item; set < all.item + all.count; set++) {
         bool useful = false;
-        for (int i = 0; i < set->count; i++) {
-            useful |= wanted[set->var[i]];
-            wanted[set->var[i]] = false;
-        }
+        for (int i = -1; i < set->count; i++)
+            for (int *link = &first[i < 0 ? 0 : set->var[i] + 1]; *link;) {
+                if (!holds(*set, targets[*link - 1])) {
+                    link = &next[*link];
+                    continue;
+                }
+                useful = true;
+                owner[*link - 1] = kept.count;
+                *link = next[*link];
+            }
         if (useful)
             PUSH(kept.item, kept.count, *set);
     }
-    free(wanted);
+    free(first);
+    free(next);
+    return kept;
+}
+
+static Planner new_planner(const Model *model)
+{
+    size_t nodes = (size_t)graph_size(model);
+    Planner p = {model, NEW(bool, nodes), NEW(int, nodes)};
+    for (size_t node = 0; node < nodes; node++)
+        p.leader[node] = (int)node;
+    return p;
+}
+
+static Subnets whole_matrix(const Planner *p)
+{
+    return (Subnets){1, alloc_copy(&(VarSet){p->model->count, p->leader}, sizeof(VarSet))};
+}
+
+Subnets subnet_cover(const Query *query, const VarSet *targets, int count, int *owner)
+{
+    Planner p = new_planner(query->source.model);
+    if (query->source.matrix.n) {
+        memset(owner, 0, (size_t)count * sizeof *owner);
+        return whole_matrix(&p);
+    }
+    VarSet observed = observed_variables(query, p.seen);
+    int total = count + observed.count, *owners = NEW(int, (size_t)total);
+    VarSet *all = NEW(VarSet, (size_t)total);
+    for (int i = 0; i < total; i++)
+        all[i] = i < count ? targets[i] : (VarSet){1, &observed.var[i - count]};
+    Subnets kept =
+        keep_useful(candidates(&p, all, total, observed), all, total, p.model->count, owners);
+    memcpy(owner, owners, (size_t)count * sizeof *owner);
+    free(all);
+    free(owners);
     return kept;
 }
 
@@ -124,30 +181,31 @@ static Subnets independent_subnets(Planner *p, const Query *query, VarSet seeds)
     if (query->measure != AT_INSTANT && query->chosen.count)
         unite(p, query->chosen.var[0], query->chosen);
     if (query->ask == ASK_PASSAGE)
-        for (int e = 0; e < query->events; e++)
-            for (int t = 1; t < query->event[e].count; t++)
-                unite(p, query->event[e].terms[0].var, (VarSet){1, &query->event[e].terms[t].var});
+        for (int e = 0; e < query->question.events.count; e++)
+            for (int t = 1; t < query->question.condition[e].count; t++)
+                unite(p, query->question.condition[e].terms[0].var,
+                      (VarSet){1, &query->question.condition[e].terms[t].var});
     VarSet *groups = components(p, seeds);
     Subnets subnets = {0};
-    for (int v = 0; v < p->model->count; v++)
-        if (groups[v].count)
-            add_subnet(&subnets, p->model, groups[v]);
+    for (int node = 0; node < graph_size(p->model); node++)
+        if (groups[node].count)
+            PUSH(subnets.item, subnets.count, groups[node]);
+    qsort(subnets.item, (size_t)subnets.count, sizeof(VarSet), larger_first); /* which fail first */
     free(groups);
     return subnets;
 }
 
 Subnets subnet_plan(const Query *query)
 {
-    const Model *model = query->source.model;
-    Planner p = {model, NEW(bool, (size_t)model->count), NEW(int, (size_t)model->count)};
-    for (int v = 0; v < model->count; v++)
-        p.leader[v] = v;
-    Subnets subnets = {0};
-    if (query->source.matrix.n) {
-        add_subnet(&subnets, model, (VarSet){model->count, p.leader});
-        return subnets;
+    if (query->ask == ASK_MARGINALS) {
+        size_t count = (size_t)query->chosen.count;
+        VarSet *targets = NEW(VarSet, count);
+        for (size_t i = 0; i < count; i++)
+            targets[i] = (VarSet){1, &query->chosen.var[i]};
+        return subnet_cover(query, targets, (int)count, NEW(int, count));
     }
-    VarSet observed = observed_variables(query, p.seen);
-    return query->ask == ASK_MARGINALS ? overlapping_subnets(&p, query, observed)
-                                       : independent_subnets(&p, query, observed);
+    Planner p = new_planner(query->source.model);
+    return query->source.matrix.n
+               ? whole_matrix(&p)
+               : independent_subnets(&p, query, observed_variables(query, p.seen));
 }

@@ -10,7 +10,10 @@ typedef struct {
 } Subnets;
 
 /* For marginals, subnets may overlap; otherwise they are independent, given the evidence. Between
- * them they cover the chosen and the observed variables. Fails if one is too large for memory. */
+ * them they cover the chosen and the observed variables. */
 Subnets subnet_plan(const Query *query);
+/* Subnets that may overlap, and cover the observed variables. Each of the targets lies wholly in
+ * one of them, whose number is written to `owner`. */
+Subnets subnet_cover(const Query *query, const VarSet *targets, int count, int *owner);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/name.h"
 #include "density/density.h"
 #include "interval/evaluate.h"
+#include "math/expr_parse.h"
 
 typedef struct {
     Density density;
@@ -63,9 +64,12 @@ Density *formula_new(const char *text, bool is_log, List defines)
     Params params = params_from_options(defines);
     if (intern_find(&params.names, "x") >= 0)
         fail_usage("-D cannot set x, which is the variable");
+    InternTable variables = {0};
+    intern_add(&variables, "x");
     Formula *f = NEW(Formula, 1);
-    *f = (Formula){{at, over},
-                   expr_parse(COMMAND_LINE, name_normalise(&(Text){0}, text), &params, true),
-                   is_log};
+    *f =
+        (Formula){{at, over},
+                  params_parse(COMMAND_LINE, name_normalise(&(Text){0}, text), &params, &variables),
+                  is_log};
     return &f->density;
 }

@@ -39,6 +39,24 @@ static Wide log_gamma(Wide a)
     return x < 1e-300 ? wide_negate(logarithm(a)) : wide(lgamma_r(x, &sign));
 }
 
+static Wide log_phi(Wide a)
+{
+    double x = wide_to_double(a);
+    if (x > 30) /* the logarithm of 1 less a tiny tail */
+        return wide_negate(exponential(log_phi(wide_negate(a)), false));
+    return x < -1e150 ? wide_multiply(wide_multiply(a, a), wide(-0.5))
+                      : wide(op_apply(OP_LOGPHI, &x));
+}
+
+/* erfc(-a), which rises. */
+static Wide mirrored_erfc(Wide a, bool upper)
+{
+    double x = wide_to_double(a);
+    if (x > -25)
+        return wide(erfc(-x));
+    return wide_multiply(wide(2), exponential(log_phi(wide_multiply(a, wide(M_SQRT2))), upper));
+}
+
 /* Of those that rise throughout their domain. */
 static Wide rising(Op op, Wide a, bool upper)
 {
@@ -57,6 +75,14 @@ static Wide rising(Op op, Wide a, bool upper)
         return wide_make(sqrt(a.m) * (fmod(a.e, 2) != 0 ? 0x1p256 : 1), floor(a.e / 2));
     case OP_TANH:
         return tiny ? a : wide(tanh(x));
+    case OP_ERFC:
+        return mirrored_erfc(a, upper);
+    case OP_LOGPHI:
+        return log_phi(a);
+    case OP_SOFTPLUS:
+        return x < -40 ? exponential(a, upper) : x > 40 ? a : wide(op_apply(op, &x));
+    case OP_FLOOR:
+        return tiny ? wide(a.m < 0 ? -1 : 0) : isfinite(x) ? wide(floor(x)) : a;
     default:
         return tiny ? wide_multiply(a, wide(M_2_SQRTPI)) : wide(erf(x));
     }
@@ -109,6 +135,8 @@ Interval interval_function(Op op, Interval a)
         return gamma_range(a);
     if (op == OP_LOG || op == OP_SQRT || op == OP_LOG1P)
         a = cut_below(a, op == OP_LOG1P ? -1 : 0);
+    if (op == OP_ERFC)
+        a = interval_negate(a);
     Wide high = rising(op, a.high, true);
     bool point = interval_is_point(a) && a.low.e <= 0;
     return (Interval){point ? high : rising(op, a.low, false), high, a.gappy};

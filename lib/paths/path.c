@@ -1,4 +1,4 @@
-#include "path.h"
+#include "paths/path.h"
 
 #include <errno.h>
 #include <stddef.h>
@@ -37,7 +37,7 @@ Path *path_new(int lanes)
 static void check_disk(bool ok)
 {
     if (!ok)
-        fail("--joint cannot keep a long trajectory in a temporary file: %s", strerror(errno));
+        fail("cannot keep a long trajectory in a temporary file: %s", strerror(errno));
 }
 
 static void store(Path *path, size_t offset, const void *data, size_t bytes)
@@ -70,8 +70,13 @@ void path_add(Path *path, int lane, int state, double until)
     path->changes[path->count++ - path->on_disk] = (Change){until, lane, -1};
 }
 
-void path_replay(Path *path, double end,
-                 void (*stay)(void *context, const int *state, double until), void *context)
+const int *path_opening(const Path *path)
+{
+    return path->state;
+}
+
+void path_replay(Path *path, void (*move)(void *context, double time, int lane, int to),
+                 void *context)
 {
     if (path->on_disk) {
         spill(path);
@@ -82,12 +87,9 @@ void path_replay(Path *path, double end,
         if (path->on_disk)
             check_disk(fread(path->changes, sizeof(Change), count, path->disk) == count);
         for (const Change *change = path->changes; change < path->changes + count; change++)
-            if (change->entered >= 0) {
-                stay(context, path->state, change->time);
-                path->state[change->lane] = change->entered;
-            }
+            if (change->entered >= 0)
+                move(context, change->time, change->lane, change->entered);
     }
-    stay(context, path->state, end);
     path->count = path->on_disk = 0;
     for (int lane = 0; lane < path->lanes; lane++)
         path->latest[lane] = -1;

@@ -1,0 +1,96 @@
+#include "legend.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "model/write.h"
+
+enum { COMMENT_WIDTH = 1000 };
+
+/* Long lines are folded between characters, as Matrix Market allows 1,024 to a line. */
+static void flush_comments(Text *out, Text *lines)
+{
+    for (const char *c = lines->data; c < lines->data + lines->length; c++) {
+        for (const char *prefix = JOINT_COMMENT; *c != '\n'; prefix = JOINT_COMMENT_CONTINUED) {
+            const char *end = memchr(c, '\n', strnlen(c, COMMENT_WIDTH));
+            for (end = end ? end : c + COMMENT_WIDTH; (*end & 0xc0) == 0x80;)
+                end--;
+            text_add(out, prefix);
+            text_append(out, c, (size_t)(end - c));
+            text_end_line(out);
+            c = end;
+        }
+    }
+    lines->length = 0;
+}
+
+/* The parameters, and the lets that use only variables of the matrix and clamped ones. */
+static void add_definitions(Text *lines, const Model *part)
+{
+    const Symbols *s = part->symbols;
+    bool *lost = NEW(bool, (size_t)s->count);
+    for (int i = 0; i < s->count; i++) {
+        const Symbol *symbol = &s->item[i];
+        lost[i] = symbol->kind != SYMBOL_FORMULA &&
+                  varset_position((VarSet){part->count, part->origin}, symbol->var) < 0;
+        for (int k = 0; k < symbol->uses.count; k++)
+            lost[i] |= lost[symbol->uses.var[k]];
+    }
+    for (int d = 0; d < s->names.count; d++) {
+        const Definition *definition = &s->definition[d];
+        if (lost[definition->symbol])
+            continue;
+        text_add(lines, definition->text ? "let " : "param ");
+        text_add(lines, s->names.key[d]);
+        text_add(lines, " ");
+        if (definition->text)
+            text_add(lines, definition->text);
+        else
+            text_add_exact(lines, s->value[definition->symbol]);
+        text_add(lines, "\n");
+    }
+    free(lost);
+}
+
+static void add_clamps(Text *lines, const Model *whole, const int *held)
+{
+    for (int v = 0; v < whole->count; v++) {
+        if (held[v] < 0)
+            continue;
+        model_write(lines, joint_shape(whole, (VarSet){1, &v}), false);
+        text_add(lines, "clamp ");
+        model_write_term(lines, whole, v, held[v]);
+        text_add(lines, "\n");
+    }
+}
+
+/* Format 1 is written wherever it will do. */
+void legend_write(Text *out, const States *states, const Model *whole, const int *held)
+{
+    const Symbols *s = whole->symbols;
+    bool has_formulas = false;
+    for (int d = 0; d < s->names.count; d++)
+        has_formulas |= s->definition[d].text != NULL;
+    for (int v = 0; v < whole->count; v++)
+        has_formulas |= whole->vars[v].formulas && !whole->vars[v].formulas->by_block;
+    has_formulas &= s->names.count > 0;
+    Text lines = {0};
+    text_add(&lines, has_formulas || states->list ? JOINT_COMMENT_FORMAT "2\n"
+                                                  : JOINT_COMMENT_FORMAT "1\n");
+    model_write(&lines, states->model, false);
+    if (has_formulas) {
+        add_clamps(&lines, whole, held);
+        add_definitions(&lines, states->model);
+    }
+    flush_comments(out, &lines);
+    for (size_t i = 0; states->list && i < states->count; i++) {
+        text_add(&lines, "state");
+        for (int v = 0; v < states->model->count; v++) {
+            text_add(&lines, " ");
+            text_add_number(&lines, statelist_value(states->list, i, v));
+        }
+        text_add(&lines, "\n");
+        flush_comments(out, &lines);
+    }
+    free(lines.data);
+}

@@ -1,0 +1,190 @@
+#include "query/formulas.h"
+
+#include <math.h>
+
+#include "base/alloc.h"
+#include "model/graph.h"
+#include "model/terms.h"
+#include "query/subnet_plan.h"
+#include "query/subnet_solve.h"
+
+enum { SMALL_PRODUCT = 4096 }; /* states, which are as soon solved together */
+
+/* A part of the question that lies in one subnet: a term of a mean, a whole mean, or the event. */
+typedef struct {
+    int mean; /* or -1 for the event */
+    Summand term;
+} Part;
+
+typedef struct {
+    const Query *query;
+    Model *model;
+    int count;
+    Part *part;
+    VarSet *target; /* the variables of each */
+} Parts;
+
+/* What one subnet adds to the answer. */
+typedef struct {
+    bool has_event;
+    VarSet columns, means;
+    Expr open; /* the terms of the last of those columns so far */
+} Share;
+
+static VarSet variables_of(const Model *model, VarSet symbols)
+{
+    Program program = program_make(model, symbols, INFINITY);
+    VarSet variables = program_variables(&program);
+    program_free(&program);
+    return variables;
+}
+
+static Expr alone(int symbol)
+{
+    return (Expr){1, alloc_copy(&(Step){OP_SYMBOL, symbol}, sizeof(Step))};
+}
+
+static void add_part(Parts *p, int mean, Summand term)
+{
+    VarSet symbols = {0};
+    symbols_collect(p->model->symbols, term.expr, &symbols);
+    GROW(p->target, p->count);
+    p->target[p->count] = variables_of(p->model, symbols);
+    PUSH(p->part, p->count, (Part){mean, term});
+    free(symbols.var);
+}
+
+/* Terms are summed after they are solved, so their factors must be fixed and their totals finite.
+ */
+static bool may_split(const Query *query, int symbol)
+{
+    const Model *model = query->source.model;
+    const Times *times = &query->question.times;
+    bool endless = query->measure == IN_TOTAL && isinf(times->sorted[times->distinct - 1]);
+    if (endless || query->question.passage || query->source.matrix.n ||
+        settings_affect(query->settings, symbol))
+        return false;
+    bool *seen = NEW(bool, (size_t)graph_size(model));
+    VarSet above = graph_ancestors(model, (VarSet){1, &(int){model->count + symbol}}, seen);
+    double product = 1;
+    for (int i = 0; i < above.count; i++)
+        product *= model->vars[above.var[i]].states.count;
+    free(seen);
+    free(above.var);
+    return product > SMALL_PRODUCT;
+}
+
+static Parts find_parts(const Query *query)
+{
+    const Question *q = &query->question;
+    Parts p = {query, query->source.model};
+    const Symbols *symbols = p.model->symbols;
+    if (q->event >= 0)
+        add_part(&p, -1, (Summand){1, alone(q->event)});
+    for (int i = 0; i < q->means.count; i++) {
+        Sum sum = {0};
+        if (may_split(query, q->mean[i]))
+            terms_split(symbols, alone(q->mean[i]), 64.0 * symbols->count, NULL, &sum);
+        else
+            PUSH(sum.item, sum.count, (Summand){1, alone(q->mean[i])});
+        for (int k = 0; k < sum.count; k++)
+            add_part(&p, i, sum.item[k]);
+        free(sum.item);
+    }
+    if (q->passage) { /* the event stops all of them */
+        VarSet all = {0};
+        for (int i = -1; i < q->means.count; i++)
+            PUSH(all.var, all.count, i < 0 ? q->event : q->mean[i]);
+        all = variables_of(p.model, all);
+        for (int i = 0; i < p.count; i++)
+            p.target[i] = all;
+    }
+    return p;
+}
+
+static void close_column(Share *share, Symbols *symbols)
+{
+    if (share->open.count)
+        PUSH(share->means.var, share->means.count, symbols_formula(symbols, share->open));
+    share->open = (Expr){0};
+}
+
+static void add_term(Share *share, Symbols *symbols, const Part *part)
+{
+    bool first =
+        !share->columns.count || share->columns.var[share->columns.count - 1] != part->mean;
+    if (first) {
+        close_column(share, symbols);
+        PUSH(share->columns.var, share->columns.count, part->mean);
+    }
+    expr_push(&share->open, (Step){OP_NUMBER, 0, part->term.factor});
+    expr_append(&share->open, part->term.expr);
+    if (part->term.expr.count)
+        expr_push(&share->open, (Step){OP_MULTIPLY});
+    if (!first)
+        expr_push(&share->open, (Step){OP_ADD});
+}
+
+static Share *share_out(const Parts *p, const int *owner, int subnets)
+{
+    Share *share = NEW(Share, (size_t)subnets);
+    for (int first = 0, end = 0; first < p->count; first = end) {
+        int mean = p->part[first].mean;
+        bool together = true;
+        for (; end < p->count && p->part[end].mean == mean; end++)
+            together &= owner[end] == owner[first];
+        Share *own = &share[owner[first]];
+        if (mean < 0) {
+            own->has_event = true;
+        } else if (together) {
+            close_column(own, p->model->symbols);
+            PUSH(own->columns.var, own->columns.count, mean);
+            PUSH(own->means.var, own->means.count, p->query->question.mean[mean]);
+        } else {
+            for (int i = first; i < end; i++)
+                add_term(&share[owner[i]], p->model->symbols, &p->part[i]);
+        }
+    }
+    for (int i = 0; i < subnets; i++)
+        close_column(&share[i], p->model->symbols);
+    return share;
+}
+
+static void add_view(Answer *answer, const Subnet *subnet, const View *view, const int *columns,
+                     double tolerance)
+{
+    Answer more = subnet_solve(subnet, view, tolerance);
+    for (size_t row = 0; columns && row < more.rows; row++)
+        for (size_t k = 0; k < more.width; k++)
+            answer->values[row * answer->width + (size_t)columns[k]] +=
+                more.values[row * more.width + k];
+    free(more.values);
+}
+
+Answer formulas_answer(const Query *query)
+{
+    const Question *q = &query->question;
+    Parts parts = find_parts(query);
+    int *owner = NEW(int, (size_t)parts.count);
+    Subnets subnets = subnet_cover(query, parts.target, parts.count, owner);
+    const Share *shares = share_out(&parts, owner, subnets.count);
+    report_note("%d subnet%s to solve", subnets.count, subnets.count == 1 ? "" : "s");
+    Answer answer = {(size_t)MAX(query->evidence.count, 1) * q->times.distinct,
+                     question_has_means(q) ? (size_t)q->means.count + q->entries : 2};
+    answer.values = NEW(double, answer.rows *answer.width);
+    for (int i = 0; i < subnets.count; i++) {
+        const Share *share = &shares[i];
+        Subnet subnet = subnet_open(query, subnets.item[i], q->passage ? q->event : -1);
+        if (share->means.count)
+            add_view(&answer, &subnet, &(View){VIEW_MEANS, .means = share->means},
+                     share->columns.var, query->tolerance);
+        if (share->has_event && q->entries)
+            add_view(&answer, &subnet, &(View){VIEW_ENTRIES}, &q->means.count, query->tolerance);
+        if (share->has_event && !question_has_means(q))
+            add_view(&answer, &subnet, &(View){VIEW_EVENT}, (int[]){0, 1}, query->tolerance);
+        if (!share->has_event && !share->means.count) /* the evidence may be impossible there */
+            add_view(&answer, &subnet, &(View){VIEW_PROJECTION}, NULL, query->tolerance);
+        subnet_close(&subnet);
+    }
+    return answer;
+}

@@ -1,0 +1,20 @@
+/* The states that a subnet is solved over: its full product, or those that it can reach. */
+#ifndef QUERY_SUBNET_H
+#define QUERY_SUBNET_H
+
+#include "query/query.h"
+
+typedef struct {
+    const Query *query;
+    VarSet set;       /* its variables in the whole model */
+    StateSpace space; /* under the first setting of the schedule */
+} Subnet;
+
+/* Chooses the cheaper, and fails if neither fits in memory. The process stops where the symbol
+ * `stop` is not 0; that is -1 if it never does. */
+Subnet subnet_open(const Query *query, VarSet set, int stop);
+void subnet_close(Subnet *subnet);
+/* The same states, with the rates of any setting. */
+StateSpace subnet_space(const Subnet *subnet, int setting);
+
+#endif

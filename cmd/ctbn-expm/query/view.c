@@ -1,0 +1,175 @@
+#include "query/view.h"
+
+#include <math.h>
+
+#include "base/alloc.h"
+#include "matrix/memory.h"
+#include "matrix/vector.h"
+#include "query/event.h"
+#include "solve/classes.h"
+
+size_t view_width(const View *view)
+{
+    return view->kind == VIEW_MEANS     ? (size_t)view->means.count
+           : view->kind == VIEW_ENTRIES ? 1
+           : view->kind == VIEW_EVENT   ? 2
+                                        : view->projection.size;
+}
+
+/* A value that is not finite is an error only in a state that is reached; elsewhere it becomes 0.
+ */
+static void require_finite(const Subnet *subnet, const Stage *stage, int symbol,
+                           const double *start, double *value)
+{
+    const Question *question = &subnet->query->question;
+    Classes classes = {0};
+    for (size_t i = 0; i < stage->space.size; i++) {
+        if (!chain_has(&stage->chain, i) ||
+            (symbol == question->event ? !isnan(value[i]) : isfinite(value[i])))
+            continue;
+        if (!classes.of)
+            classes = classes_find(&stage->chain, start);
+        if (classes.of[i] != CLASS_UNREACHED) {
+            int *state = NEW(int, (size_t)stage->space.model->count);
+            statespace_values(&stage->space, i, state);
+            question_refuse(question, stage->space.model, symbol, state);
+        }
+        value[i] = 0;
+    }
+    free(classes.of);
+}
+
+static double *evaluate(const Stage *stage, int symbol)
+{
+    double *value = vector_new(stage->chain.op);
+    statespace_evaluate(&stage->space, symbol, value);
+    return value;
+}
+
+static void confine(const Subnet *subnet, Stage *stage, double *start)
+{
+    const Query *query = subnet->query;
+    double *event = query->ask == ASK_PASSAGE ? NULL : evaluate(stage, query->question.event);
+    char *alive =
+        event ? statespace_mask(&stage->space) : event_avoided(query, &stage->space, subnet->set);
+    for (size_t i = 0; event && i < stage->space.size; i++)
+        alive[i] = (char)(alive[i] && !(fabs(event[i]) > 0));
+    stage->chain = chain_make(stage->chain.op, alive);
+    chain_confine(&stage->chain, start);
+    if (event)
+        require_finite(subnet, stage, query->question.event, start, event);
+    vector_free(stage->chain.op, event);
+}
+
+/* 1 in the event, and 0 outside. */
+static double *indicator(const Subnet *subnet, const Stage *stage, const double *start)
+{
+    double *event = evaluate(stage, subnet->query->question.event);
+    require_finite(subnet, stage, subnet->query->question.event, start, event);
+    for (size_t i = 0; i < stage->space.size; i++)
+        event[i] = event[i] != 0;
+    return event;
+}
+
+static void label_event(const Subnet *subnet, Stage *stage, const double *start)
+{
+    double *event = indicator(subnet, stage, start);
+    uint32_t *label = NEW(uint32_t, stage->space.size);
+    for (size_t i = 0; i < stage->space.size; i++)
+        label[i] = event[i] > 0;
+    vector_free(stage->chain.op, event);
+    stage->projection = (Projection){PROJECT_JOINT, .label = label, .size = 2};
+    for (int v = 0; v < stage->space.model->count; v++)
+        PUSH(stage->projection.vars.var, stage->projection.vars.count, v);
+}
+
+/* From each state outside the event, the rate into it. */
+static double *entry_rates(const Subnet *subnet, Stage *stage, const double *start)
+{
+    Operator *op = stage->chain.op;
+    double *event = indicator(subnet, stage, start), *rate = vector_new(op);
+    for (size_t tile = 0, tiles = operator_prepare(op, BACKWARD); tile < tiles; tile++)
+        operator_multiply(op, BACKWARD, tile, event, rate);
+    stage->inside = NEW(char, op->n);
+    for (size_t i = 0; i < op->n; i++) {
+        stage->inside[i] = (char)event[i];
+        rate[i] = stage->inside[i] ? 0 : rate[i];
+    }
+    vector_free(op, event);
+    return rate;
+}
+
+static void weigh(const Subnet *subnet, Stage *stage, const View *view, const double *start)
+{
+    size_t count = view_width(view), n = stage->space.size;
+    memory_require((double)n, 8 * (double)n * (double)count);
+    double **weight = NEW(double *, count);
+    stage->unit = NEW(double, count);
+    for (size_t k = 0; k < count; k++) {
+        double *w = weight[k] = view->kind == VIEW_ENTRIES ? entry_rates(subnet, stage, start)
+                                                           : evaluate(stage, view->means.var[k]);
+        if (view->kind == VIEW_MEANS)
+            require_finite(subnet, stage, view->means.var[k], start, w);
+        double largest = 1e-290;
+        for (size_t i = 0; i < n; i++) {
+            w[i] = chain_has(&stage->chain, i) ? w[i] : 0;
+            largest = fmax(largest, fabs(w[i]));
+        }
+        stage->unit[k] = fmin(ldexp(1, ilogb(largest * (double)count) + 2), 0x1p1023);
+        vector_scale(w, 1 / stage->unit[k], n);
+    }
+    stage->projection = (Projection){PROJECT_WEIGHTS, .size = 2 * count + 1, .weight = weight,
+                                     .has_sink = stage->chain.alive != NULL};
+}
+
+static double *first_law(const Subnet *subnet, const Stage *stage)
+{
+    double *start = vector_new(stage->chain.op);
+    statespace_start(&stage->space, start);
+    if (subnet->query->source.list && vector_sum(start, stage->space.size) < 1 - 1e-9)
+        fail("the matrix has only the states that its model's own start reaches, and this start is "
+             "not among them: give the model in its place");
+    return start;
+}
+
+void stage_open(Stage *stage, const Subnet *subnet, const View *view, int setting, double **start)
+{
+    *stage = (Stage){subnet_space(subnet, setting), .projection = view->projection};
+    stage->chain = chain_make(operator_new(&stage->space, &subnet->query->source.matrix), NULL);
+    if (!*start)
+        *start = first_law(subnet, stage);
+    if (subnet->query->question.passage)
+        confine(subnet, stage, *start);
+    if (view->kind == VIEW_EVENT && stage->chain.alive)
+        stage->projection = (Projection){PROJECT_PASSAGE, .size = 2};
+    else if (view->kind == VIEW_EVENT)
+        label_event(subnet, stage, *start);
+    else if (view->kind != VIEW_PROJECTION)
+        weigh(subnet, stage, view, *start);
+    stage->projection.space = &stage->space;
+}
+
+void stage_close(Stage *stage, const View *view)
+{
+    for (size_t k = 0; stage->unit && k < view_width(view); k++)
+        vector_free(stage->chain.op, stage->projection.weight[k]);
+    if (view->kind == VIEW_EVENT) {
+        free((void *)stage->projection.label);
+        free(stage->projection.vars.var);
+    }
+    free((void *)stage->projection.weight);
+    free((void *)stage->chain.alive);
+    free(stage->unit);
+    free(stage->inside);
+    operator_free(stage->chain.op);
+}
+
+void stage_read(const Stage *stage, const View *view, const double *cells, double *out)
+{
+    for (size_t k = 0; k < view_width(view); k++) {
+        out[k] = stage->unit ? stage->unit[k] * (cells[2 * k] - cells[2 * k + 1]) : cells[k];
+        if (isnan(out[k]))
+            fail("a --mean gains and loses without end, so it has no total at inf: ask for "
+                 "--average");
+    }
+}

@@ -1,0 +1,36 @@
+/* What is wanted of a subnet, and how that becomes a chain and a projection under one setting. */
+#ifndef QUERY_VIEW_H
+#define QUERY_VIEW_H
+
+#include "query/subnet.h"
+
+typedef enum {
+    VIEW_PROJECTION, /* as it is given; with no numbers in it, each subject's log-likelihood */
+    VIEW_EVENT,      /* no and yes */
+    VIEW_MEANS,
+    VIEW_ENTRIES
+} ViewKind;
+
+typedef struct {
+    ViewKind kind;
+    Projection projection;
+    VarSet means; /* their symbols */
+} View;
+
+typedef struct {
+    StateSpace space;
+    Chain chain; /* confined by the event, for first passage */
+    Projection projection;
+    char *inside; /* for entries: the states of the event */
+    double *unit; /* of each vector of weights */
+} Stage;
+
+/* The numbers that a view has for each time. */
+size_t view_width(const View *view);
+/* `start` is NULL in the first phase, and is then made. It is confined to the chain. */
+void stage_open(Stage *stage, const Subnet *subnet, const View *view, int setting, double **start);
+void stage_close(Stage *stage, const View *view);
+/* From the cells of the projection to the numbers of the view. */
+void stage_read(const Stage *stage, const View *view, const double *cells, double *out);
+
+#endif

@@ -1,0 +1,28 @@
+/* Lays out the rows and nodes of a network. */
+#ifndef LAYOUT_H
+#define LAYOUT_H
+
+#include "base/text.h"
+#include "contacts.h"
+#include "network.h"
+
+typedef struct {
+    Network *net;
+    int nodes, rows, sums, others, runs, targets;
+    InternTable laws; /* clocks with the same rates share their rows, which then stay in cache */
+    int *law_table;
+    Text key;
+} Layout;
+
+Layout layout_new(Network *net);
+void layout_free(Layout *layout);
+/* Fills in the node of a variable that is tabulated. */
+void layout_variable(Layout *layout, int v);
+void layout_leg(Layout *layout, Leg *leg);
+/* Returns a new node, whose rate is infinite where the contact acts, and otherwise 0. */
+int layout_contact(Layout *layout, const Contact *contact);
+/* For all the contacts of one source and factor, in order. Returns the first of their rows, which
+ * are by the state of the source. */
+int layout_source(Layout *layout, const Contact *contacts, size_t count);
+
+#endif

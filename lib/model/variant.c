@@ -1,0 +1,54 @@
+#include "model/variant.h"
+
+#include "base/alloc.h"
+#include "model/rates.h"
+#include "model/start.h"
+
+void variant_set_initial(Model *model, List conditions)
+{
+    for (int i = 0; i < conditions.count; i++) {
+        Condition condition = condition_parse(model, COMMAND_LINE, conditions.item[i]);
+        for (int t = 0; t < condition.count; t++)
+            start_set(model, &condition.terms[t]);
+    }
+}
+
+static void hold(Model *model, const Term *term)
+{
+    Variable *var = &model->vars[term->var];
+    start_set(model, term);
+    var->cim = rule_single();
+    var->formulas = NULL;
+    var->table = (RateTable){0};
+    for (int s = 0; s < var->states.count; s++)
+        rates_end_row(var);
+}
+
+static void cut_arcs(Model *model, const int *held)
+{
+    symbols_hold(model->symbols, held);
+    for (Variable *var = model->vars; var < model->vars + model->count; var++) {
+        var->cim = rule_restrict(&var->cim, model, NULL, held);
+        var->initial = rule_restrict(&var->initial, model, NULL, held);
+    }
+}
+
+int *variant_clamp(Model *model, Place place, List conditions)
+{
+    int *held = NEW(int, (size_t)model->count);
+    for (int v = 0; v < model->count; v++)
+        held[v] = -1;
+    for (int i = 0; i < conditions.count; i++) {
+        Condition clamp = condition_parse(model, place, conditions.item[i]);
+        for (const Term *term = clamp.terms; term < clamp.terms + clamp.count; term++) {
+            if (term->count > 1 || held[term->var] >= 0)
+                fail_at(place, "--clamp holds '%s' at one state, not several",
+                        model->vars[term->var].name);
+            held[term->var] = term->states[0];
+            hold(model, term);
+        }
+    }
+    if (conditions.count)
+        cut_arcs(model, held);
+    return held;
+}
