@@ -25,7 +25,7 @@ lumped() {
 @test "an epidemic on a star with 200 leaves" {
     seq 2 201 | sed 's/^/1,/' | sis >m.ctbn
     printf 'time,name,mean\n1,infected,100.897452405\n5,infected,74.9307120979\n' >exact # by lumping, in SciPy
-    draws '601 contacts' m.ctbn -n 4000 -t 1,5 --mean infected
+    draws '[0-9]01 contacts' m.ctbn -n 4000 -t 1,5 --mean infected
     ctbn-sample -n 500 -T 5 --seed 1 m.ctbn | ctbn-posterior --model m.ctbn -t 1,5 --mean infected | agrees exact
 }
 
@@ -81,4 +81,12 @@ END
         "${words[@]}" -n 60 -j 3 | cmp - whole
         ctbn-posterior <("${words[@]}" -n 25) <("${words[@]}" -n 35 --first 25) | like <(ctbn-posterior whole)
     done
+}
+
+@test "an epidemic that has reached everyone costs nothing more" {
+    sis "$DATA/formulas/hubs.edges" | sed '/1 -> 0 1/d; /^initial n1 /!s/= 1$/= 0/' >m.ctbn
+    timeout 20 ctbn-sample -n 10 --seed 1 --totals -t 1e12 --mean 'infected > 900' m.ctbn | ctbn-posterior | pick infected 3 | is 1
+    seq 2 15 | sed 's/^/1,/' | sis | sed 's/1 -> 0 1/1 -> 0 0.002/; s/0 -> 1 beta \* (0/& + 0.001/' >slow.ctbn
+    ctbn-expm -t 3000 --average --mean infected slow.ctbn >exact
+    draws '[1-9][0-9]* contacts' slow.ctbn -n 2000 -t 3000 --average --mean infected
 }

@@ -1,28 +1,7 @@
 #include "legend.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "model/write.h"
-
-enum { COMMENT_WIDTH = 1000 };
-
-/* Long lines are folded between characters, as Matrix Market allows 1,024 to a line. */
-static void flush_comments(Text *out, Text *lines)
-{
-    for (const char *c = lines->data; c < lines->data + lines->length; c++) {
-        for (const char *prefix = JOINT_COMMENT; *c != '\n'; prefix = JOINT_COMMENT_CONTINUED) {
-            const char *end = memchr(c, '\n', strnlen(c, COMMENT_WIDTH));
-            for (end = end ? end : c + COMMENT_WIDTH; (*end & 0xc0) == 0x80;)
-                end--;
-            text_add(out, prefix);
-            text_append(out, c, (size_t)(end - c));
-            text_end_line(out);
-            c = end;
-        }
-    }
-    lines->length = 0;
-}
 
 /* The parameters, and the lets that use only variables of the matrix and clamped ones. */
 static void add_definitions(Text *lines, const Model *part)
@@ -82,7 +61,7 @@ void legend_write(Text *out, const States *states, const Model *whole, const int
         add_clamps(&lines, whole, held);
         add_definitions(&lines, states->model);
     }
-    flush_comments(out, &lines);
+    model_write_comments(out, &lines);
     for (size_t i = 0; states->list && i < states->count; i++) {
         text_add(&lines, "state");
         for (int v = 0; v < states->model->count; v++) {
@@ -90,7 +69,7 @@ void legend_write(Text *out, const States *states, const Model *whole, const int
             text_add_number(&lines, statelist_value(states->list, i, v));
         }
         text_add(&lines, "\n");
-        flush_comments(out, &lines);
+        model_write_comments(out, &lines);
     }
     free(lines.data);
 }

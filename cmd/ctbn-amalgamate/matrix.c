@@ -141,7 +141,7 @@ static void write_market_row(Text *out, const Matrix *matrix, const Row *row)
 void matrix_write_market(const States *states, const Model *whole, const int *held)
 {
     Text out = {0};
-    text_add(&out, "%%MatrixMarket matrix coordinate real general\n");
+    text_add(&out, JOINT_BANNER);
     legend_write(&out, states, whole, held);
     double count = (double)states->count, sizes[] = {count, count, count + states->moves};
     for (int i = 0; i < 3; i++) {

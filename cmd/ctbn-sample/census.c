@@ -17,6 +17,7 @@ struct Census {
     VarSet read;
     int *offset;     /* by variable: its first cell, or its stride in a joint law; -1 if not read */
     int64_t *change; /* by window and cell, with one more window */
+    int64_t *seen;   /* for marginals: the same, counted in single windows */
     double *sums;    /* for means: by mean, the values in each window, then their squares */
     double trajectories;
     Observer observer;
@@ -57,6 +58,8 @@ Census *census_new(Study *study, Walker *walker)
         c->sums = NEW(double, 2 * c->cells * c->windows);
     else
         c->change = NEW(int64_t, c->cells * (c->windows + 1));
+    if (!study->formulas && !totals->joint)
+        c->seen = NEW(int64_t, c->cells * c->windows);
     if (study->formulas)
         c->observer = observer_new(study, c->state);
     return c;
@@ -64,7 +67,7 @@ Census *census_new(Study *study, Walker *walker)
 
 static inline bool has_lanes(const Census *c)
 {
-    return !c->study->formulas && !c->study->totals->joint;
+    return c->seen != NULL;
 }
 
 static void add_means(Census *c, size_t end)
@@ -99,12 +102,12 @@ static void hold(Census *c, size_t end)
     c->window = end;
 }
 
-static inline void add_lanes(Census *c, size_t window, int sign)
+static inline void add_lanes(Census *c, int64_t *restrict counts, int sign)
 {
     const int *state = c->walker->state;
-    int64_t *change = c->change + window * c->cells;
+    counts += c->window * c->cells;
     for (const int *v = c->read.var, *end = v + c->read.count; v < end; v++)
-        change[c->offset[*v] + state[*v]] += sign;
+        counts[c->offset[*v] + state[*v]] += sign;
 }
 
 /* Takes in the whole of the walker's state. */
@@ -159,7 +162,7 @@ static void follow(Census *c, double until)
 {
     Engine *engine = c->walker->plain;
     if (!c->open && has_lanes(c))
-        add_lanes(c, c->window, 1);
+        add_lanes(c, c->change, 1);
     else if (!c->open)
         look(c, -1, false);
     c->open = true;
@@ -188,7 +191,7 @@ static void skip(Census *c, double until)
     if (c->open) {
         catch_up(c, engine->time);
         if (has_lanes(c))
-            add_lanes(c, c->window, -1);
+            add_lanes(c, c->change, -1);
     }
     c->open = false;
     while (engine->pool_only && c->window < c->windows && engine->time < until) {
@@ -196,8 +199,8 @@ static void skip(Census *c, double until)
         if (engine->time < c->times[c->window] || engine->time == walker_phase_end(c->walker))
             continue;
         if (has_lanes(c)) {
-            add_lanes(c, c->window++, 1);
-            add_lanes(c, c->window, -1);
+            add_lanes(c, c->seen, 1);
+            c->window++;
         } else {
             look(c, -1, false);
             hold(c, c->window + 1);
@@ -242,7 +245,7 @@ void census_draw(Census *c, uint64_t id)
     if (!has_lanes(c))
         hold(c, c->windows);
     else if (!c->open)
-        add_lanes(c, c->window, 1);
+        add_lanes(c, c->change, 1);
     c->trajectories++;
 }
 
@@ -259,7 +262,8 @@ void census_flush(Census *c)
                 sum = c->sums[2 * i * c->windows + window];
                 squares = c->sums[(2 * i + 1) * c->windows + window];
             } else {
-                sum = squares = (double)c->change[window * c->cells + i];
+                sum = squares = (double)(c->change[window * c->cells + i] +
+                                         (c->seen ? c->seen[window * c->cells + i] : 0));
                 c->change[(window + 1) * c->cells + i] += c->change[window * c->cells + i];
             }
             totals_add(totals, CELL_FIRST_STATE + (int)i, window, 0, (Moments){sum, squares, sum},
@@ -270,6 +274,8 @@ void census_flush(Census *c)
         memset(c->sums, 0, 2 * c->cells * c->windows * sizeof *c->sums);
     else
         memset(c->change, 0, c->cells * (c->windows + 1) * sizeof *c->change);
+    if (c->seen)
+        memset(c->seen, 0, c->cells * c->windows * sizeof *c->seen);
     totals->trajectories += n;
     totals->latest = c->walker->plan->horizon;
     c->trajectories = 0;

@@ -8,6 +8,7 @@
 
 enum {
     SHARED_USES = 16,     /* formulas that use a symbol, past which it counts as shared */
+    HUB_USES = 64,        /* and as a hub, whose moves must not update a table for each */
     FEW_CONFIGS = 4,      /* of the parents, for which a table is the fastest */
     MAX_TABLE = 1 << 14,  /* rows of one variable */
     ALL_TABLES = 1 << 21, /* and of all, unless that leaves each under MIN_TABLE */
@@ -22,7 +23,8 @@ typedef struct {
     Model *model;
     Contacts contacts;
     bool *shared, *nonnegative; /* by symbol */
-    bool *used;                 /* by common factor: some contact has it */
+    int *uses;
+    bool *used; /* by common factor: some contact has it */
     int commons_used;
     bool last_resort; /* the variable has too many parents for a table */
     int *state;
@@ -56,7 +58,7 @@ static void study_symbols(Splitter *s, VarSet active)
 {
     const Model *model = s->model;
     const Symbols *symbols = model->symbols;
-    int *uses = NEW(int, (size_t)symbols->count);
+    int *uses = s->uses;
     for (int i = 0; i < symbols->count + active.count; i++) {
         const RateFormulas *f =
             i < symbols->count ? NULL : model->vars[active.var[i - symbols->count]].formulas;
@@ -73,7 +75,6 @@ static void study_symbols(Splitter *s, VarSet active)
             for (int state = 0; state < model->vars[symbol->var].states.count; state++)
                 s->nonnegative[i] &= symbol->numbers[state] >= 0;
     }
-    free(uses);
 }
 
 static int multiply_common(void *splitter, int common, Operand by)
@@ -223,7 +224,7 @@ static Method choose(Splitter *s, int v, double most_rows)
         return BY_TABLE;
     bool near_hub = false;
     for (int i = 0; i < var->formulas->uses.count; i++)
-        near_hub |= s->shared[var->formulas->uses.var[i]];
+        near_hub |= s->uses[var->formulas->uses.var[i]] > HUB_USES;
     bool few = !near_hub && var->formulas->uses.count <= 3 &&
                isfinite(rates_count_rows(model, v, MAX(FEW_CONFIGS * var->states.count, 8)));
     if (!few && split_variable(s, v, false))
@@ -237,8 +238,9 @@ static Method choose(Splitter *s, int v, double most_rows)
 Contacts contacts_choose(Model *model, VarSet active, Method *method)
 {
     size_t symbols = (size_t)model->symbols->count;
-    Splitter s = {model, .shared = NEW(bool, symbols), NEW(bool, symbols), NEW(bool, 1),
-                  .state = NEW(int, (size_t)model->count)};
+    Splitter s = {
+        model,        .shared = NEW(bool, symbols),           NEW(bool, symbols), NEW(int, symbols),
+        NEW(bool, 1), .state = NEW(int, (size_t)model->count)};
     s.contacts.common = NEW(Expr, 1);
     intern_add(&s.contacts.commons, "");
     study_symbols(&s, active);
@@ -247,6 +249,7 @@ Contacts contacts_choose(Model *model, VarSet active, Method *method)
         method[active.var[i]] = choose(&s, active.var[i], most_rows);
     free(s.shared);
     free(s.nonnegative);
+    free(s.uses);
     free(s.used);
     free(s.state);
     free(s.own.steps);

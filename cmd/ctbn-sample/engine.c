@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "leaves.h"
+#include "lookahead.h"
 #include "pool.h"
 
 /* Past this time * rate, a mean wait is under about a hundred units of the clock's last digit. A
@@ -19,12 +20,14 @@ Engine *engine_new(const Network *net, Random *random, int *state)
                   random,
                   state,
                   .trees = NEW(SumTree, (size_t)net->trees),
+                  NULL,
                   NEW(int, (size_t)net->leaf_count),
                   net->formulas ? tracker_new(net->formulas, true) : NULL,
                   NEW(double, (size_t)net->trees),
                   .room = NEW(Move, net->widest)};
     for (int tree = 0; tree < net->trees; tree++)
         e->trees[tree] = sumtree_new(net->common[tree + 1].first - net->common[tree].first);
+    e->lookahead = net->common[1].first > NETWORK_IN_CACHE ? lookahead_new() : NULL;
     return e;
 }
 
@@ -52,6 +55,8 @@ static void use_pool(Engine *e, const Pool *pool)
     e->pool = pool;
     e->pool_only = pool->count && (pool == &e->net->busy || !e->net->leaf_count);
     e->used = ENGINE_PROPOSALS;
+    if (e->lookahead)
+        lookahead_forget(e->lookahead);
     if (!e->pool_only)
         leaves_rebuild(e);
     begin_review(e);
@@ -82,7 +87,8 @@ static void review(Engine *e)
     double possible = net->busy.rate * (e->time - e->since);
     if (e->pool_only && e->kept * RELUCTANCE < net->busy_share * e->proposals)
         use_pool(e, &net->steady);
-    else if (!e->pool_only && e->kept > RELUCTANCE * net->busy_share * possible &&
+    else if (!e->pool_only && e->kept > 0 &&
+             e->proposals > RELUCTANCE * net->busy_share * possible &&
              e->time * net->busy.rate < COARSE_CLOCK)
         use_pool(e, &net->busy);
     else
@@ -95,26 +101,6 @@ static double add_brief_wait(Engine *e, double time, double wait)
     double gain = e->low + wait, later = time + gain;
     e->low = gain - (later - time);
     return later;
-}
-
-/* A move of `var`, which is -1 for a proposal that is refused. */
-typedef struct {
-    int var, to;
-} Event;
-
-static inline Event by_row(const Network *net, int v, const Row *row, double height)
-{
-    return height < row->exit ? (Event){v, network_move(net, row, height)} : (Event){-1};
-}
-
-static inline Event by_contact(const Engine *e, const Network *net, const Row *row, double height)
-{
-    const Run *run = net->runs + row->first;
-    for (int left = row->count; left > 1; left -= left / 2)
-        run += height >= run[left / 2].below ? left / 2 : 0;
-    double place = (height - run->below) * run->inverse_rate;
-    int target = net->targets[run->first + (int)MIN(place, run->count - 1)];
-    return (Event){e->state[target] == run->from ? target : -1, run->to};
 }
 
 static Event by_formula(Engine *e, int leaf, double height)
@@ -132,8 +118,8 @@ static inline Event by_leaf(Engine *e, const Network *net, int leaf, double heig
         return (Event){-1};
     const Row *row = &net->rows[e->leaf_row[leaf]];
     if (leaf < net->first_source)
-        return by_row(net, net->leaves[leaf].var, row, height);
-    return leaf < net->first_formula ? by_contact(e, net, row, height)
+        return event_by_row(net, net->leaves[leaf].var, row, height);
+    return leaf < net->first_formula ? event_by_contact(e, net, row, height)
                                      : by_formula(e, leaf, height);
 }
 
@@ -148,8 +134,9 @@ static Event by_common_factor(Engine *e, double height)
             int leaf = sumtree_descend(&e->trees[tree], below, &height);
             return leaf < 0
                        ? (Event){-1}
-                       : by_contact(e, net, &net->rows[e->leaf_row[net->common[tree].first + leaf]],
-                                    height);
+                       : event_by_contact(e, net,
+                                          &net->rows[e->leaf_row[net->common[tree].first + leaf]],
+                                          height);
         }
         height -= e->factor[tree] * below[SUMTREE_FAN];
     }
@@ -160,15 +147,17 @@ static inline Event propose(Engine *e, const Network *net, double *below, double
 {
     double own = below[SUMTREE_FAN];
     if (height < own) {
-        int leaf = sumtree_descend(e->trees, below, &height);
+        int leaf =
+            e->lookahead ? lookahead_pick(e, &height) : sumtree_descend(e->trees, below, &height);
         return by_leaf(e, net, leaf, height);
     }
     if (height - own < e->shared_rate || !net->steady.count)
         return by_common_factor(e, height - own);
     if (e->used == ENGINE_PROPOSALS)
-        pool_propose(e);
-    int v = e->node[e->used];
-    return by_row(net, v, network_row(net, e->state, v), e->height[e->used++]);
+        pool_refill(e);
+    const Node *node = &net->nodes[e->node[e->used]];
+    return event_by_row(net, node->var, node_row(net, node, e->state, e->state[node->var], false),
+                        e->height[e->used++]);
 }
 
 static size_t run_leaves(Engine *e, double until, Stay *restrict out, size_t room)
@@ -176,8 +165,8 @@ static size_t run_leaves(Engine *e, double until, Stay *restrict out, size_t roo
     const Network *restrict net = e->net;
     size_t count = 0;
     double time = e->time;
-    room = (size_t)MIN((double)room, MAX(review_length(e) - e->proposals, 1));
-    while (count < room && !e->stopped && !e->brief) {
+    long allowed = (long)MIN(review_length(e) - e->proposals, LONGEST_SKIP), made = 0;
+    for (; count < room && made <= allowed && !e->stopped && !e->brief; made++) {
         double below[SUMTREE_FAN + 1];
         sumtree_open(e->trees, below);
         double total = below[SUMTREE_FAN] + e->shared_rate + net->steady.rate;
@@ -192,16 +181,23 @@ static size_t run_leaves(Engine *e, double until, Stay *restrict out, size_t roo
         if (time >= until)
             break;
         Event event = propose(e, net, below, random_uniform(e->random) * total);
-        if (event.var < 0)
+        if (event.var < 0) {
+            if (++e->refused == SHORTEST_REVIEW + net->contacts && net->contacts > 0)
+                leaves_mute(e);
             continue;
+        }
+        e->refused = 0;
         e->entered[count] = event.to;
         out[count++] = (Stay){time, event.var, e->state[event.var]};
         leaves_move(e, net, event.var, event.to);
+        if (e->muted)
+            leaves_rebuild(e);
         e->stopped = net->watching && net->nodes[event.var].watchers > 0;
         e->brief = brief;
     }
     e->time = MIN(time, until);
-    e->kept = e->proposals += (double)count;
+    e->proposals += (double)made;
+    e->kept += (double)count;
     return count;
 }
 
@@ -223,11 +219,11 @@ size_t engine_run(Engine *e, double until, Stay *out, size_t room)
 
 double engine_skip(Engine *e, double until)
 {
-    double longest = MIN(review_length(e), LONGEST_SKIP) / e->pool->rate;
-    bool arrives = until - e->time < 2 * longest;
-    double before = e->kept;
-    pool_skip(e, arrives ? until - e->time : longest);
-    e->time = arrives ? until : e->time + longest;
+    double most = MIN(review_length(e), LONGEST_SKIP), mean = (until - e->time) * e->pool->rate,
+           before = e->kept;
+    bool arrives = mean < 2 * most;
+    pool_skip(e, arrives ? mean : most);
+    e->time = arrives ? until : e->time + most / e->pool->rate;
     double count = e->kept - before;
     review(e);
     return count;

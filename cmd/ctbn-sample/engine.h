@@ -7,7 +7,7 @@
 #include "paths/trajectory.h"
 #include "sumtree.h"
 
-enum { ENGINE_PROPOSALS = 2 * RANDOM_BATCH, ENGINE_MAX_RUN = 1 << 10 };
+enum { ENGINE_PROPOSALS = 64 /* the bits of a word */, ENGINE_MAX_RUN = 1 << 10 };
 
 typedef struct {
     const Network *net;
@@ -32,7 +32,10 @@ typedef struct {
     /* Since the pool was last chosen. */
     double proposals, kept, since;
 
+    double refused; /* by the leaves, since the last event */
+    bool muted;     /* see leaves_mute */
     SumTree *trees;
+    struct Lookahead *lookahead; /* for a large first tree */
     int *leaf_row;
     Tracker *tracker;
     double *factor, shared_rate; /* by tree; and the sum of those after the first */

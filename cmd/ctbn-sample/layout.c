@@ -122,17 +122,60 @@ void layout_leg(Layout *l, Leg *leg)
     leg->table = add_table(l, var, leg->viable);
 }
 
+static void push_rule(Layout *l, int from, int to)
+{
+    push_row(l, (Row){to != from ? INFINITY : 0, 0, {to, to}}, 0);
+}
+
+int layout_find_slices(const Layout *l, int v, double *top)
+{
+    const Network *net = l->net;
+    const Variable *var = &net->model->vars[v];
+    const Row *row = net->rows + net->nodes[v].table,
+              *end = row + (size_t)var->cim.configs * (size_t)var->states.count;
+    int count = 0;
+    for (; row < end && !net->nodes[v].more; row++)
+        for (const Move *m = net->sums + row->first; m < net->sums + row->first + row->count; m++) {
+            int i = 0;
+            while (i < count && top[i] != m->rate)
+                i++;
+            if (i == LAYOUT_MAX_SLICES)
+                return 0;
+            top[i] = m->rate;
+            count = MAX(count, i + 1);
+        }
+    qsort(top, (size_t)count, sizeof *top, compare_doubles);
+    return count;
+}
+
+int layout_slice(Layout *l, int v, double bottom)
+{
+    Network *net = l->net;
+    const Variable *var = &net->model->vars[v];
+    Node node = net->nodes[v];
+    text_append(&l->key, (double[]){-3, node.table, bottom}, 3 * sizeof(double));
+    int table = find_law(l), size = var->states.count;
+    if (table == l->rows)
+        for (int i = 0; i < var->cim.configs * size; i++) {
+            const Row *row = &net->rows[node.table + i];
+            push_rule(l, i % size, bottom < row->exit ? network_move(net, row, bottom) : i % size);
+        }
+    node.table = table;
+    PUSH(net->nodes, l->nodes, node);
+    return l->nodes - 1;
+}
+
 int layout_contact(Layout *l, const Contact *c)
 {
     const Variable *vars = l->net->model->vars;
     bool own = c->source == c->target;
     int size = vars[c->target].states.count, sources = own ? 1 : vars[c->source].states.count;
     int acting = (own ? 0 : c->source_state * size) + c->from;
-    text_append(&l->key, (int[]){-2, size * sources, acting, c->to}, 4 * sizeof(int));
+    text_append(&l->key, (int[]){-2, size, sources, acting, c->to}, 5 * sizeof(int));
     int table = find_law(l);
     if (table == l->rows)
         for (int row = 0; row < size * sources; row++)
-            push_row(l, (Row){row == acting ? INFINITY : 0, 0, {c->to, c->to}}, 0);
+            push_rule(l, row % size, row == acting ? c->to : row % size);
     PUSH(l->net->nodes, l->nodes,
          (Node){c->target, {c->source, c->source}, {own ? 0 : size}, table});
     return l->nodes - 1;

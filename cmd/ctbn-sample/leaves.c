@@ -12,18 +12,24 @@ Rates leaves_evaluate(Engine *e, int leaf)
     return rates;
 }
 
+/* A variable that one of a source's contacts would move, or -1. */
+static int find_target(const Engine *e, int leaf)
+{
+    const Network *net = e->net;
+    const Row *row = &net->rows[e->leaf_row[leaf]];
+    for (const Run *run = net->runs + row->first; run < net->runs + row->first + row->count; run++)
+        for (int i = run->first; i < run->first + run->count; i++)
+            if (e->state[net->targets[i]] == run->from)
+                return net->targets[i];
+    return -1;
+}
+
 /* A common factor is invalid. That is an error, unless no contact with it has a target to move. */
 static void check_contacts(const Engine *e, int tree)
 {
-    const Network *net = e->net;
-    for (int leaf = net->common[tree].first; leaf < net->common[tree + 1].first; leaf++) {
-        const Row *row = &net->rows[e->leaf_row[leaf]];
-        for (const Run *run = net->runs + row->first; run < net->runs + row->first + row->count;
-             run++)
-            for (int i = run->first; i < run->first + run->count; i++)
-                if (e->state[net->targets[i]] == run->from)
-                    rates_refuse(net->model, net->targets[i], e->state);
-    }
+    for (int leaf = e->net->common[tree].first; leaf < e->net->common[tree + 1].first; leaf++)
+        if (find_target(e, leaf) >= 0)
+            rates_refuse(e->net->model, find_target(e, leaf), e->state);
 }
 
 static void weigh_commons(Engine *e)
@@ -62,9 +68,23 @@ void leaves_move_formulas(Engine *e, int v, int step, const Link *link)
     weigh_commons(e);
 }
 
+void leaves_mute(Engine *e)
+{
+    const Network *net = e->net;
+    for (int leaf = net->first_source; leaf < net->leaf_count; leaf++) {
+        int tree = net->leaves[leaf].tree;
+        if ((tree || leaf < net->first_formula) && find_target(e, leaf) < 0)
+            sumtree_set(&e->trees[tree], leaf - net->common[tree].first, 0);
+    }
+    weigh_commons(e);
+    e->muted = true;
+}
+
 void leaves_rebuild(Engine *e)
 {
     const Network *net = e->net;
+    e->muted = false;
+    e->refused = 0;
     if (e->tracker)
         tracker_reset(e->tracker, e->state);
     for (int tree = 0; tree < net->trees; tree++) {

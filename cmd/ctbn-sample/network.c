@@ -13,7 +13,7 @@
 #define PARENT_COST 1.0 /* of each past the second */
 #define LEAF_COST 20.0
 #define LINK_COST 5.0
-enum { MAX_BUSY_CLOCKS = 1 << 22, MAX_BUSY_STATES = 256 };
+enum { MAX_BUSY_CLOCKS = 1 << 22, MAX_BUSY_STATES = 256, MAX_SLICED = 2000 };
 
 typedef struct {
     int count, *node;
@@ -36,9 +36,35 @@ static void add_clock(Clocks *clocks, int node, double bound)
     PUSH(clocks->node, clocks->count, node);
 }
 
-static Pool make_pool(const Clocks *clocks)
+/* A rule is drawn in half the time of a table, but the slices of very many would not stay in cache.
+ */
+static bool cut_into_rules(Builder *b, Clocks *clocks)
 {
-    Pool pool = {clocks->count, .slots = NEW(Slot, (size_t)clocks->count)};
+    double top[LAYOUT_MAX_SLICES];
+    int variables = 0;
+    for (; variables < clocks->count && clocks->node[variables] < b->net->model->count; variables++)
+        if (b->net->watching || variables > MAX_SLICED ||
+            !layout_find_slices(&b->layout, clocks->node[variables], top))
+            return false;
+    for (int i = 0; i < variables; i++)
+        for (int v = clocks->node[i], slice = layout_find_slices(&b->layout, v, top);
+             slice-- > 0;) {
+            double bottom = slice ? top[slice - 1] : 0;
+            int node = layout_slice(&b->layout, v, bottom);
+            if (slice) {
+                add_clock(clocks, node, top[slice] - bottom);
+            } else {
+                clocks->node[i] = node;
+                clocks->bound[i] = top[0];
+            }
+        }
+    return true;
+}
+
+static Pool make_pool(Builder *b, Clocks *clocks)
+{
+    bool of_rules = cut_into_rules(b, clocks);
+    Pool pool = {clocks->count, .slots = NEW(Slot, (size_t)clocks->count), of_rules};
     Alias *alias = clocks->count ? alias_build(clocks->bound, (size_t)clocks->count) : NULL;
     for (int i = 0; i < clocks->count; i++) {
         double cut = alias[i].cut;
@@ -83,6 +109,10 @@ static void place_tables(Builder *b, const Route *route)
         else
             PUSH(net->leaves, net->leaf_count, (Leaf){*v});
     }
+    /* Only the leaves are fetched ahead, so a large tree takes in a smaller pool. */
+    if (net->leaf_count > MAX(NETWORK_IN_CACHE, b->steady.count))
+        while (b->steady.count)
+            PUSH(net->leaves, net->leaf_count, (Leaf){b->steady.node[--b->steady.count]});
     free(least);
 }
 
@@ -133,6 +163,7 @@ static void place_leaves(Builder *b)
     sort_contacts(contacts, true, net->model->count);
     if (contacts->commons.count > 1)
         sort_contacts(contacts, false, contacts->commons.count);
+    net->contacts = (double)contacts->count;
     PUSH(net->common, net->trees, (Common){0});
     net->first_source = net->leaf_count;
     Contact *next = place_sources(b, contacts->item, 0);
@@ -221,7 +252,7 @@ static void add_busy_pool(Builder *b)
         further_parents += MAX(net->model->vars[b->all.node[i]].cim.parents - 2, 0);
     for (size_t i = 0; i < b->contacts.count; i++)
         add_clock(&b->all, layout_contact(&b->layout, &contacts[i]), contacts[i].rate);
-    net->busy = make_pool(&b->all);
+    net->busy = make_pool(b, &b->all);
     double links = (double)net->first_link[net->model->count] / net->leaf_count;
     net->busy_share = (PROPOSAL_COST + PARENT_COST * further_parents / b->all.count) /
                       (LEAF_COST + LINK_COST * links);
@@ -241,14 +272,15 @@ Network *network_build(Model *model, VarSet active, Route *route)
     place_tables(&b, route);
     place_leaves(&b);
     link_leaves(net);
-    net->steady = make_pool(&b.steady);
+    int steady = b.steady.count;
+    net->steady = make_pool(&b, &b.steady);
     if (net->first_formula < net->leaf_count)
         link_formulas(net);
     else if (net->leaf_count && !route)
         add_busy_pool(&b);
     report_note("%d variables always by thinning; %d other tables, %zu contacts, %d shared factors "
                 "and %d formulas",
-                net->steady.count, net->first_source, b.contacts.count, net->trees - 1,
+                steady, net->first_source, b.contacts.count, net->trees - 1,
                 net->common[1].first - net->first_formula);
     layout_free(&b.layout);
     free(b.contacts.item);

@@ -16,6 +16,8 @@
 #include "model/tracker.h"
 #include "route.h"
 
+enum { NETWORK_IN_CACHE = 1 << 13 }; /* leaves, whose rows are at hand without prefetching */
+
 typedef struct {
     double exit;
     double cut;       /* the rate of the first move */
@@ -42,6 +44,9 @@ typedef struct {
     int count;
     double rate;
     Slot *slots;
+    /* Each clock is a rule: it has at most two parents, and the first target of a row is the state
+     * that it leaves its variable in, whatever the height. */
+    bool of_rules;
 } Pool;
 
 /* Contacts of one source that differ only in their targets. */
@@ -78,6 +83,7 @@ typedef struct {
     Move *sums;       /* moves with their rates added up along the row */
     Run *runs;
     int *targets;
+    double contacts;
     bool watching;     /* any variable */
     Pool steady, busy; /* the latter is empty where it cannot be used */
     double busy_share; /* of proposals that must be kept, for that to be the cheaper */
@@ -97,15 +103,21 @@ typedef struct {
  * for each leg. */
 Network *network_build(Model *model, VarSet active, Route *route);
 
-static inline const Row *network_row(const Network *net, const int *state, int clock)
+/* With `is_rule`, the clock has at most two parents. */
+static inline const Row *node_row(const Network *net, const Node *node, const int *state, int own,
+                                  bool is_rule)
 {
-    const Node *node = &net->nodes[clock];
-    int row = node->table + state[node->var] + node->stride[0] * state[node->parent[0]] +
-              node->stride[1] * state[node->parent[1]];
-    if (__builtin_expect(node->more, 0))
+    int row = (node->table + own) +
+              (node->stride[0] * state[node->parent[0]] + node->stride[1] * state[node->parent[1]]);
+    if (!is_rule && node->more)
         for (const int *other = net->others + node->more; *other >= 0; other += 2)
             row += other[1] * state[other[0]];
-    return &net->rows[row];
+    return &net->rows[(unsigned)row];
+}
+
+static inline const Row *network_row(const Network *net, const int *state, int v)
+{
+    return node_row(net, &net->nodes[v], state, state[v], false);
 }
 
 /* The move whose share of the row holds u, for u below the row's exit rate. */

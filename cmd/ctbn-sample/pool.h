@@ -5,10 +5,10 @@
 #include "engine.h"
 
 /* Draws the next ENGINE_PROPOSALS. */
-void pool_propose(Engine *engine);
+void pool_refill(Engine *engine);
 /* As engine_run, for one batch of proposals, while `pool_only`. */
 size_t pool_run(Engine *engine, double until, Stay *out, int *entered, size_t room);
-/* Applies the proposals that fall in a length of time. Only their number is drawn. */
-void pool_skip(Engine *engine, double length);
+/* Applies a Poisson number of proposals. */
+void pool_skip(Engine *engine, double mean);
 
 #endif

@@ -54,15 +54,21 @@ static inline void sumtree_open(const SumTree *tree, double *below)
     sumtree_add_up(tree->level[tree->levels - 1], below);
 }
 
+static inline int sumtree_child(const double *below, double height)
+{
+    int k = 0;
+    for (int i = 1; i < SUMTREE_FAN; i++)
+        k += below[i] <= height;
+    return k;
+}
+
 /* The leaf whose share holds *height, which becomes the height within it. Rounding can give one
  * that is empty or past the last; that is -1, and the caller refuses it like any other proposal. */
 static inline int sumtree_descend(const SumTree *tree, double *below, double *height)
 {
     int index = 0;
     for (int level = tree->levels - 1;; level--) {
-        int k = 0;
-        for (int i = 1; i < SUMTREE_FAN; i++)
-            k += below[i] <= *height;
+        int k = sumtree_child(below, *height);
         *height -= below[k];
         index = SUMTREE_FAN * index + k;
         if (tree->level[level][index] == 0)

@@ -9,6 +9,7 @@
 
 #define JOINT_MAX_STATES 4e9
 
+#define JOINT_BANNER "%%MatrixMarket matrix coordinate real general\n"
 /* The comment lines in which a Matrix Market file carries its variables and initial law. */
 #define JOINT_COMMENT "%ctbn "
 #define JOINT_COMMENT_CONTINUED "%ctbn+"

@@ -36,25 +36,6 @@ Rule rule_make(const Model *model, const int *parent, int parents)
     return rule;
 }
 
-void varset_sort(VarSet *set)
-{
-    if (!set->count)
-        return;
-    qsort(set->var, (size_t)set->count, sizeof(int), compare_ints);
-    int distinct = 1;
-    for (int i = 1; i < set->count; i++)
-        if (set->var[i] != set->var[i - 1])
-            set->var[distinct++] = set->var[i];
-    set->count = distinct;
-}
-
-int varset_position(VarSet set, int v)
-{
-    const int *at =
-        set.count ? bsearch(&v, set.var, (size_t)set.count, sizeof v, compare_ints) : NULL;
-    return at ? (int)(at - set.var) : -1;
-}
-
 Rule rule_restrict(const Rule *rule, const Model *part, const VarSet *set, const int *held)
 {
     int *parent = NEW(int, (size_t)rule->parents), *stride = NEW(int, (size_t)rule->parents);

@@ -106,10 +106,6 @@ int model_find_state(const Model *model, Place place, int v, const char *name);
 bool model_is_range(const char *word, long *low, long *high);
 /* Advice to add to a message about a variable that seems to be a mistyped range; or "". */
 const char *model_range_hint(const Variable *var);
-/* Puts a set in rising order, and drops repeats. */
-void varset_sort(VarSet *set);
-/* Where v stands in a set that is in rising order, or -1. */
-int varset_position(VarSet set, int v);
 /* Variables in an order in which each follows the parents of its initial law; on a cycle, NULL
  * and a variable on it. */
 int *model_start_order(const Model *model, int *stuck);

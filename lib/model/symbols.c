@@ -7,6 +7,25 @@ enum {
     SHORT = 4 * FAN /* steps that are left as they are */
 };
 
+void varset_sort(VarSet *set)
+{
+    if (!set->count)
+        return;
+    qsort(set->var, (size_t)set->count, sizeof(int), compare_ints);
+    int distinct = 1;
+    for (int i = 1; i < set->count; i++)
+        if (set->var[i] != set->var[i - 1])
+            set->var[distinct++] = set->var[i];
+    set->count = distinct;
+}
+
+int varset_position(VarSet set, int v)
+{
+    const int *at =
+        set.count ? bsearch(&v, set.var, (size_t)set.count, sizeof v, compare_ints) : NULL;
+    return at ? (int)(at - set.var) : -1;
+}
+
 int symbols_add(Symbols *s, Symbol symbol, double value)
 {
     GROW(s->value, s->count);
@@ -49,6 +68,7 @@ static int add_formula(Symbols *s, Expr expr)
 {
     Symbol symbol = {SYMBOL_FORMULA, .expr = expr};
     symbols_collect(s, expr, &symbol.uses);
+    varset_sort(&symbol.uses);
     symbol.varies = symbol.uses.count > 0;
     return symbols_add(s, symbol, symbol.varies ? 0 : expr_evaluate(expr, s->value));
 }

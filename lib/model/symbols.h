@@ -13,6 +13,11 @@ typedef struct {
     int *var;
 } VarSet;
 
+/* Puts a set in rising order, and drops repeats. */
+void varset_sort(VarSet *set);
+/* Where v stands in a set that is in rising order, or -1. */
+int varset_position(VarSet set, int v);
+
 /* All but the first are atoms: functions of one variable's state. */
 typedef enum {
     SYMBOL_FORMULA, /* of other symbols; with an empty expression, its value is set from outside */

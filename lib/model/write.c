@@ -1,7 +1,9 @@
 #include "model/write.h"
 
+#include <string.h>
+
 #include "base/name.h"
-#include "model/rates.h"
+#include "model/joint.h"
 
 void model_write_term(Text *out, const Model *model, int v, int state)
 {
@@ -81,4 +83,22 @@ void model_write(Text *out, const Model *model, bool rates)
             for (int config = 0; config < var->initial.configs; config++)
                 write_initial(out, model, v, config);
     }
+}
+
+/* Long lines are folded between characters, as Matrix Market allows 1,024 to a line. */
+void model_write_comments(Text *out, Text *lines)
+{
+    enum { COMMENT_WIDTH = 1000 };
+    for (const char *c = lines->data; c < lines->data + lines->length; c++) {
+        for (const char *prefix = JOINT_COMMENT; *c != '\n'; prefix = JOINT_COMMENT_CONTINUED) {
+            const char *end = memchr(c, '\n', strnlen(c, COMMENT_WIDTH));
+            for (end = end ? end : c + COMMENT_WIDTH; (*end & 0xc0) == 0x80;)
+                end--;
+            text_add(out, prefix);
+            text_append(out, c, (size_t)(end - c));
+            text_end_line(out);
+            c = end;
+        }
+    }
+    lines->length = 0;
 }

@@ -1,14 +1,17 @@
 """Times the toolkit beside its peers in one run, and prints each ratio with its target.
 
-    bench.py [sampling] [exact] [long_run] [evidence] [rsample] [learning] [corners]
+    bench.py [sampling] [networks] [exact] [formulas] [long_run] [evidence] [rsample] [learning] [corners]
 
 Ours are whole commands, start-up included: the median of three runs, or one run if it is long.
 The peers' are calls inside this process, after their imports.
 """
 
 import functools
+import itertools
 import os
+import re
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
@@ -82,7 +85,7 @@ def show(what, value, unit="", least=None, most=None):
 
 @functools.cache
 def ring_file(n):
-    shell(f"awk -v n={n} -f {ROOT}/share/awk/ring.awk >ring{n}.ctbn")
+    shell(f"awk -v n={n} -f {ROOT}/tests/data/ring-tables.awk >ring{n}.ctbn")
     return f"ring{n}.ctbn"
 
 
@@ -200,12 +203,42 @@ def limit_of(file):
     return np.array([float(row.rpartition(",")[2]) for row in table.splitlines()[1:]])
 
 
+def scaled(seconds_there):
+    """A peer that is not run has CPU seconds from a machine where ring 20 at t=10 took 1.45."""
+    return seconds_there * cost(f"ctbn-expm -j 1 -t 10 {ring_file(20)}").cpu / 1.45
+
+
+def prism(files, seconds_there):
+    """Its CPU seconds for the stationary law."""
+    if not shutil.which("prism"):
+        return scaled(seconds_there)
+    return cost(f"prism {files} -ss -gs -maxiters 100000 -epsilon 1e-10 -exportss /dev/null").cpu
+
+
+def prism_ring(n):
+    lines = ["ctmc"]
+    for i in range(n):
+        near = f"(2*(x{(i - 1) % n}+x{(i + 1) % n})-2)"
+        up, down = (f"1/(1+pow({np.e},{sign}{near}))" for sign in ("-", ""))
+        lines += [f"module m{i}", f"x{i}: [0..1];", f"[] x{i}=0 -> {up}: (x{i}'=1);"]
+        lines += [f"[] x{i}=1 -> {down}: (x{i}'=0);", "endmodule"]
+    Path("ring.sm").write_text("\n".join(lines))
+    return "ring.sm -sparse"
+
+
+def prism_chain(name, rates):
+    moves = rates.tocoo()
+    rows = (f"{i} {j} {rate:.17g}\n" for i, j, rate in zip(moves.row, moves.col, moves.data))
+    Path(f"{name}.tra").write_text(f"{rates.shape[0]} {moves.nnz}\n" + "".join(rows))
+    return f"-importtrans {name}.tra -ctmc -explicit -javamaxmem 4g"
+
+
 def long_run():
-    """PRISM 4.9 is not run. Its CPU seconds are from a machine where ring 20 at t=10 took 1.45."""
-    scale = cost(f"ctbn-expm -j 1 -t 10 {ring_file(20)}").cpu / 1.45
+    if not shutil.which("prism"):
+        print("PRISM is not on the PATH: the times of version 4.9 are scaled from another machine")
     ours = cost(f"ctbn-expm -t inf -j 1 {ring_file(20)}").cpu
-    show("ring 20 at inf, over PRISM", 9.46 * scale / ours, "x", least=2)
-    for system, prism in (chains.polling, 1.24), (chains.kanban, 5.55), (chains.cluster, 4.43):
+    show("ring 20 at inf, over PRISM", prism(prism_ring(20), 9.46) / ours, "x", least=2)
+    for system, there in (chains.polling, 1.24), (chains.kanban, 5.55), (chains.cluster, 4.43):
         name, (rates, measured, right) = system.__name__, chains.build(system)
         order = np.random.default_rng(1).permutation(len(measured))
         scipy.io.mmwrite(f"{name}.mtx", rates, symmetry="general")
@@ -213,7 +246,12 @@ def long_run():
         assert abs(limit_of(f"{name}.mtx")[measured].sum() - right) < 1e-10
         assert abs(limit_of(f"{name}-shuffled.mtx")[measured[order]].sum() - right) < 1e-10
         ours = cost(f"ctbn-expm -t inf {name}.mtx").cpu
-        show(f"{name} at inf, over PRISM", prism * scale / ours, "x", least=2)
+        show(
+            f"{name} at inf, over PRISM",
+            prism(prism_chain(name, rates), there) / ours,
+            "x",
+            least=2,
+        )
         shuffled = cost(f"ctbn-expm -t inf {name}-shuffled.mtx").cpu
         show(
             "  its time with the states shuffled, over that in order", shuffled / ours, "x", most=3
@@ -227,6 +265,142 @@ def long_run():
     ours = cost("ctbn-expm -t inf tandem.mtx").cpu
     show("two queues of 500 in tandem, over SciPy's spsolve", peer / ours, "x", least=2)
     show("  the chance that the first is full", limit_of("tandem.mtx")[full].sum())
+
+
+def maboss(bnd, cfg, outputs, settings, seconds_there):
+    """Its CPU seconds, with the smallest build that holds the network."""
+    nodes = re.findall(rb"(?im)^\s*node\s+(\w+)", bnd.read_bytes())
+    builds = ["MaBoSS"] * (len(nodes) <= 64) + [
+        f"MaBoSS_{n}n" for n in (128, 256, 512) if n >= len(nodes)
+    ]
+    found = next(filter(shutil.which, builds), None)
+    if not found:
+        print(f"{builds[0]} is not on the PATH: the time of 2.6.6 is scaled from another machine")
+        return scaled(seconds_there)
+    lines = [
+        f"{node}.is_internal = {int(node not in outputs)};" for node in map(bytes.decode, nodes)
+    ]
+    quiet = "thread_count = 1; use_physrandgen = 0; statdist_traj_count = 0; display_traj = 0;"
+    Path("job.cfg").write_text("\n".join([*lines, quiet, settings]))
+    return cost(f"{found} -c {cfg} -c job.cfg -o maboss {bnd}").cpu
+
+
+def boolean_networks(folder):
+    for name, runs, end, step, outputs, there, least in (
+        ("cellfate", 200000, 50, 0.5, "NonACD Apoptosis Survival", 3.57, 4),
+        (
+            "metastasis",
+            200000,
+            100,
+            0.5,
+            "Metastasis Migration Invasion Apoptosis CellCycleArrest",
+            11.8,
+            10,
+        ),
+        ("prostate", 10000, 50, 0.1, "Apoptosis Metastasis Proliferation", 10.3, 20),
+    ):
+        bnd, cfg = folder / f"{name}.bnd", folder / f"{name}.cfg"
+        settings = f"sample_count = {runs}; max_time = {end}; time_tick = {step};"
+        question = f"-t 0:{end}:{step} --joint --var " + " --var ".join(outputs.split())
+        job = (
+            f"ctbn-import {bnd} {cfg} | ctbn-sample -n {runs} --totals {question} | ctbn-posterior"
+        )
+        peer = maboss(bnd, cfg, outputs.split(), settings, there)
+        show(f"{name}, over MaBoSS", peer / cost(job).cpu, "x", least=least)
+
+
+def sis_file(name, edges):
+    shell(f"awk -f {ROOT}/share/awk/sis.awk {edges} >{name}.ctbn")
+    return f"{name}.ctbn"
+
+
+def graph_with_hubs(n):
+    """By preferential attachment, with two edges from each new node."""
+    rng, ends = np.random.default_rng(1), [1, 2]
+    for v, draws in enumerate(rng.random((n - 2, 2)), 3):
+        for u in {ends[int(draw * len(ends))] for draw in draws}:
+            ends += [u, v]
+    np.savetxt(f"hubs{n}.edges", np.reshape(ends, (-1, 2)), "%d", ",")
+    return sis_file(f"hubs{n}", f"hubs{n}.edges")
+
+
+def networks():
+    if "NETWORKS" in os.environ:
+        boolean_networks(ROOT / os.environ["NETWORKS"])
+    else:
+        print("set NETWORKS to a folder with MaBoSS's cellfate, metastasis and prostate")
+    print("dynSIS and rebop are not run: their times are scaled from another machine")
+    for name, there, least in ("regular", 0.68, 3), ("hubs", 2.66, 10):
+        model = sis_file(name, ROOT / f"tests/data/formulas/{name}.edges")
+        job = f"ctbn-sample -n 100 --totals -t 0:100:1 --mean infected {model} | ctbn-posterior"
+        show(f"SIS on {name}.edges, over dynSIS", scaled(there) / cost(job).cpu, "x", least=least)
+    job = f"ctbn-sample -n 100000 --totals -t 0:50:1 {ring_file(10)} | ctbn-posterior"
+    show("ring 10 on a grid, over rebop", scaled(1.57) / cost(job).cpu, "x", least=4)
+
+    job = f"ctbn-sample --seed 1 --totals --mean infected {graph_with_hubs(10**6)}"
+    start = cost(f"{job} -t 0").cpu
+    show("SIS on a million nodes with hubs: reading it", start, "s")
+    show("  its memory", megabytes(f"{job} -t 0"), "MB")
+    for what, run in ("above", "-t 0:100:1"), ("below", "-n 19 -t 0:1000:10 -D beta=0.005"):
+        each = (cost(f"{job} -j 1 {run}").cpu - start) / count(f"{job} {run}", "events")
+        show(f"  an event {what} the threshold", 1e9 * each, "ns")
+
+    def each_event(n, horizon):
+        shell(f"ctbn-random -n {n} --states 2:4 --rates 0.001:1000 --seed 1 >wide{n}.ctbn")
+        job = f"ctbn-sample --seed 1 wide{n}.ctbn"
+        return (cost(f"{job} -T {horizon}").cpu - cost(f"{job} -T 0").cpu) / count(
+            f"{job} -T {horizon}", "events"
+        )
+
+    ratio = each_event(100000, 5.5) / each_event(100, 9300)
+    show("an event with rates over 6 decades, 100,000 variables over 100", ratio, "x", most=3)
+
+
+def crews_in_scipy(n=40):
+    """The mean time to four failures, as a script would find it."""
+    states = [s for k in range(4) for s in itertools.combinations(range(1, n + 1), k)]
+    index = {frozenset(s): i for i, s in enumerate(states)}
+    entries = []
+    for down, i in index.items():
+        for c in range(1, n + 1):
+            rate = (
+                0.1 * min(1, 2 / len(down))
+                if c in down
+                else 1e-4 * (1 + c / n) * n / (n - len(down))
+            )
+            entries.append((rate, i, i))
+            if down ^ {c} in index:
+                entries.append((-rate, i, index[down ^ {c}]))
+    rate, row, column = zip(*entries)
+    return scipy.sparse.linalg.spsolve(
+        scipy.sparse.csc_array((rate, (row, column))), np.ones(len(states))
+    )[0]
+
+
+def formulas():
+    shell(f"awk -v n=40 -f {ROOT}/tests/data/formulas/crews.awk >crews.ctbn")
+    ours = cost("ctbn-expm --event 'failed >= 4' --first-passage --dwell -t inf crews.ctbn").cpu
+    show(
+        "mean time to 4 failures of 40, over a SciPy script",
+        seconds(crews_in_scipy, 1) / ours,
+        "x",
+        least=10,
+    )
+    shell(f"awk -v n=20 -f {ROOT}/share/awk/ring.awk >formulas20.ctbn")
+    for what, tool in ("solving", "ctbn-expm -t 10"), ("sampling", "ctbn-sample --seed 1 -T 3e6"):
+        ratio = cost(f"{tool} formulas20.ctbn").cpu / cost(f"{tool} {ring_file(20)}").cpu
+        show(f"{what} ring 20, time with formulas over tables", ratio, "x", most=1.1)
+    ends = np.random.default_rng(1).integers(1, 100001, (500000, 2))
+    np.savetxt("random.edges", ends[ends[:, 0] != ends[:, 1]], "%d", ",")
+    ours = cost(
+        f"ctbn-sample --totals --mean infected -t 0 {sis_file('random', 'random.edges')}"
+    ).cpu
+    show(
+        "loading 500,000 edges, over ctbn-dot on ring 100,000",
+        ours / cost(f"ctbn-dot {ring_file(100000)}").cpu,
+        "x",
+        most=1.5,
+    )
 
 
 def evidence():
@@ -319,7 +493,18 @@ def corners():
 
 def main():
     groups = {
-        f.__name__: f for f in (sampling, exact, long_run, evidence, rsample, learning, corners)
+        f.__name__: f
+        for f in (
+            sampling,
+            networks,
+            exact,
+            formulas,
+            long_run,
+            evidence,
+            rsample,
+            learning,
+            corners,
+        )
     }
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
