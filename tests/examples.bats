@@ -53,8 +53,24 @@ END
 
 @test "reliability" {
     example reliability
-    grep ^1e-3 sweep.csv | like <(echo 1e-3,0.9998039600078,26000)
-    [ -s sweep.png ]
+    # From the 256 states, built and solved in SciPy.
+    grep ^2 crews.csv | like <(echo 2,0.0004525110274,201.3642575,12573.86513) 1e-8
+    pick ^400,event,yes <mission.csv | is 0.1881384798 1e-8
+    [ -s mission.png ]
+}
+
+@test "boolean" {
+    example boolean
+    for cell in wild Guard Repair; do agrees "$cell-exact.csv" <"$cell-sampled.csv"; done
+    pick ^12,Death,1 <Guard-exact.csv | is 0
+    [ -s wild.png ]
+}
+
+@test "epidemic" {
+    example epidemic
+    pick ^20, 3 <beta-0.05.csv | is 0 0 1
+    pick ^20, 3 <beta-0.6.csv | is 520 0 40
+    [ -s infected.png ]
 }
 
 @test "learning" {

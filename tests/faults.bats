@@ -1,6 +1,6 @@
 load common
 
-TOOLS=(ctbn-{amalgamate,expm,sample,posterior,learn,random,dot,plot,tidy} rsample)
+TOOLS=(ctbn-{amalgamate,expm,sample,posterior,learn,random,dot,plot,tidy,import} rsample)
 READERS=(ctbn-{amalgamate,expm,sample,posterior,learn,dot,plot})
 
 # Commands that write far more than a pipe holds.
@@ -88,7 +88,7 @@ writers() {
     no 1 'past the limit' ctbn-amalgamate <(ring 40)
     no 1 'limit' ctbn-random -n 100 --states 9 --max-parents 20
     no 1 'too large for memory' ctbn-expm <<<$'%%MatrixMarket matrix coordinate real general\n1e12 1e12 1'
-    no 1 'limit is 2\^24' ctbn-dot <(ring 30 && echo "variable Y a b" && echo "cim Y | $(printf 'X%d=-1 ' {0..29})")
+    no 1 'limit is 2\^24' ctbn-dot <(ring 30 && printf 'variable Y a b\ncim Y\n' && echo "initial Y | $(printf 'X%d=-1 ' {0..29}) 1 0")
 }
 
 @test "a failed allocation is reported" {

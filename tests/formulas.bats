@@ -33,8 +33,8 @@ bad() {
 }
 
 @test "a queue with ranges and steps" {
-    ctbn-expm --mean jobs -t 10,inf "$DATA/formulas/queue.ctbn" | pick jobs | is '2.82948994549 3.07246619667' 1e-8
-    ctbn-amalgamate "$DATA/formulas/queue.ctbn" | ctbn-expm --event jobs=500 -t inf | pick yes | is 1.4048765576e-49 1e-8
+    ctbn-expm --mean jobs -t 10,inf "$MODELS/queue.ctbn" | pick jobs | is '2.82948994549 3.07246619667' 1e-8
+    ctbn-amalgamate "$MODELS/queue.ctbn" | ctbn-expm --event jobs=500 -t inf | pick yes | is 1.4048765576e-49 1e-8
 }
 
 @test "random formulas, and the same written out as tables: one matrix, and the same answers" {
@@ -247,8 +247,8 @@ END
 }
 
 @test "one long path gives a mean with an error" {
-    ctbn-sample -T 20000 --seed 1 --totals --mean jobs "$DATA/formulas/queue.ctbn" | ctbn-posterior |
-        agrees <(ctbn-expm --average -t 20000 --mean jobs "$DATA/formulas/queue.ctbn")
+    ctbn-sample -T 20000 --seed 1 --totals --mean jobs "$MODELS/queue.ctbn" | ctbn-posterior |
+        agrees <(ctbn-expm --average -t 20000 --mean jobs "$MODELS/queue.ctbn")
 }
 
 @test "a model with formulas gives its graph to ctbn-learn, and takes evidence in ctbn-sample" {

@@ -48,12 +48,18 @@ int main(int argc, char **argv)
     text_add(&out, "digraph ctbn {\n");
     for (int v = 0; v < model->count; v++)
         add_node(&out, model->vars[v].name);
+    Text names = {0};
+    size_t *start = NEW(size_t, (size_t)model->count + 1);
+    for (int v = 0; v < model->count; v++) {
+        add_string(&names, model->vars[v].name, false);
+        start[v + 1] = names.length;
+    }
     for (int v = 0; v < model->count; v++) {
         VarSet parents = graph_parents(model, v);
-        for (int i = 0; i < parents.count; i++) {
-            add_string(&out, model->vars[parents.var[i]].name, false);
+        for (const int *u = parents.var; u < parents.var + parents.count; u++) {
+            text_append(&out, names.data + start[*u], start[*u + 1] - start[*u]);
             text_add(&out, " -> ");
-            add_string(&out, model->vars[v].name, false);
+            text_append(&out, names.data + start[v], start[v + 1] - start[v]);
             text_add(&out, ";");
             text_end_line(&out);
         }

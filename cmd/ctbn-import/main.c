@@ -3,7 +3,7 @@
 
 #include "base/options.h"
 #include "prism.h"
-#include "write.h"
+#include "render.h"
 
 int main(int argc, char **argv)
 {
@@ -20,7 +20,7 @@ int main(int argc, char **argv)
     BooleanNetwork net = {0};
     Input *prism[PRISM_STATES] = {0};
     for (int i = 0; i < files.count; i++) {
-        Input *input = input_open(files.item[i]);
+        Input *input = input_open_bytes(files.item[i]);
         PrismFile kind = prism_kind(input);
         if (kind == PRISM_STATES)
             fail_at((Place){input->place.file, 1}, "the variables of a .sta file cannot be carried "
@@ -42,7 +42,7 @@ int main(int argc, char **argv)
         return 0;
     }
     Text out = {0};
-    write_model(&net, &out);
+    render_model(&net, &out);
     text_flush(&out);
     return 0;
 }

@@ -19,8 +19,9 @@ static void add_token(Tokens *t, TokenKind kind, const char *text, size_t length
 {
     if (t->count == MAX_TOKENS)
         fail_at(place, "the file is past the limit of 2^26 words");
-    if (kind == TOKEN_MARK && (unsigned char)*text >= 0x80)
-        fail_at(place, "outside comments, only ASCII letters, digits and _ may form a name");
+    if (kind == TOKEN_MARK && ((unsigned char)*text >= 0x80 || !*text))
+        fail_at(place, "outside comments and quotes the text must be ASCII: is this an accent in a "
+                       "name, or a file in UTF-16?");
     if (kind == TOKEN_MARK && *text == '"')
         fail_at(place, "a quote is not closed on its line");
     int number = intern_add_bytes(&t->texts, text, length);

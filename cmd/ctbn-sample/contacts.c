@@ -176,6 +176,13 @@ static bool add_terms(Splitter *s, Contact move, bool splits_sums)
     s->sum.count = 0;
     terms_split(s->model->symbols, s->own, 1e7,
                 &(Sharing){s->shared, splits_sums, multiply_common, s}, &s->sum);
+    for (const Summand *term = s->sum.item; term < s->sum.item + s->sum.count; term++)
+        if (term->expr.count == 1) { /* sources lie anywhere in a large model */
+            const Symbol *atom = &s->model->symbols->item[term->expr.steps->symbol];
+            __builtin_prefetch(&s->model->vars[atom->var].states);
+            __builtin_prefetch(atom->numbers);
+            __builtin_prefetch(&s->state[atom->var]);
+        }
     bool valid = true, one_factor = true, proven = true;
     for (Summand *term = s->sum.item; term < s->sum.item + s->sum.count && valid; term++) {
         valid = add_term(s, term, move);

@@ -104,7 +104,7 @@ VECTORISED static void draw_ahead(Engine *e)
     ahead->used = 0;
 }
 
-VECTORISED int lookahead_pick(Engine *e, double *height)
+int lookahead_pick(Engine *e, double *height)
 {
     Lookahead *ahead = e->lookahead;
     const SumTree *tree = e->trees;

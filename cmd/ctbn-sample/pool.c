@@ -28,7 +28,7 @@ static inline int below_mask(double a, const double *b)
 
 /* One uniform picks a slot, then a side of its cut, and its distance from the cut gives the height.
  */
-VECTORISED void pool_refill(Engine *e)
+VECTORISED static void refill(Engine *e)
 {
     const Slot *slots = e->pool->slots;
     double count = e->pool->count, *restrict height = e->height;
@@ -56,6 +56,11 @@ VECTORISED void pool_refill(Engine *e)
             __builtin_prefetch(&e->net->nodes[e->node[i]]);
     e->used = 0;
     e->timed = false;
+}
+
+void pool_refill(Engine *e)
+{
+    refill(e);
 }
 
 /* The state that a proposal leaves its variable in. It does not branch on what it accepts. */
@@ -157,7 +162,7 @@ __attribute__((always_inline)) static inline size_t apply(Engine *e, size_t coun
     return kept;
 }
 
-VECTORISED void pool_skip(Engine *e, double mean)
+VECTORISED static void skip(Engine *e, double mean)
 {
     int pieces = mean > POISSON_MEAN ? (int)(mean / POISSON_MEAN) + 1 : 1;
     const Poisson *law = poisson_for(e, pieces > 1 ? mean / pieces : mean);
@@ -175,4 +180,9 @@ VECTORISED void pool_skip(Engine *e, double mean)
         kept += e->pool->of_rules ? apply(e, count, true) : apply(e, count, false);
     }
     e->kept += (double)kept;
+}
+
+void pool_skip(Engine *e, double mean)
+{
+    skip(e, mean);
 }

@@ -82,19 +82,26 @@ size_t input_mark_length(const char *text)
     return strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3;
 }
 
-static Input *begin(Input *input)
+static Input *check_encoding(Input *input)
 {
     size_t length, next;
     const char *text = input_peek(input, 1, &length);
     pattern_require_utf8((Place){input->place.file, 1}, text,
                          input_split_line(text, length, &next));
+    return input;
+}
+
+static Input *begin(Input *input)
+{
+    size_t length;
+    const char *text = input_peek(input, 1, &length);
     input->start = input_mark_length(text);
     if (length == input->start)
         fail_at(input->place, "the input is empty: did the command that writes it fail?");
     return input;
 }
 
-Input *input_open(const char *path)
+Input *input_open_bytes(const char *path)
 {
     Input *input = NEW(Input, 1);
     bool standard = !path || !strcmp(path, "-");
@@ -106,13 +113,18 @@ Input *input_open(const char *path)
     return begin(input);
 }
 
+Input *input_open(const char *path)
+{
+    return check_encoding(input_open_bytes(path));
+}
+
 Input *input_from_text(const char *name, const char *text, size_t length)
 {
     Input *input = NEW(Input, 1);
     *input = (Input){.place.file = name, .fd = -1};
     text_reserve(&input->buffer, length + INPUT_PADDING);
     text_append(&input->buffer, text, length);
-    return begin(input);
+    return check_encoding(begin(input));
 }
 
 void input_close(Input *input)

@@ -19,6 +19,8 @@ typedef struct {
 
 /* NULL or "-" is standard input. Skips a byte-order mark; fails on empty input. */
 Input *input_open(const char *path);
+/* The same, but the first line need not be UTF-8. */
+Input *input_open_bytes(const char *path);
 /* Input that is already in memory. */
 Input *input_from_text(const char *name, const char *text, size_t length);
 void input_close(Input *input);

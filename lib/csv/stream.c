@@ -24,7 +24,8 @@ static const struct {
 } openings[] = {
     {STREAM_MARKET, "\\h*+%"},
     {STREAM_TOTALS, "(?i)\"?record\"?[,;\\t].*\\bsquares\\b"},
-    {STREAM_RESULTS, "(?i)\"?(?:IdSample|time)\"?[,;\\t].*\\b(?:probability|duration|loglik)\\b"},
+    {STREAM_RESULTS,
+     "(?i)\"?(?:IdSample|time)\"?[,;\\t].*\\b(?:probability|duration|loglik|name.{1,3}mean)\\b"},
     {STREAM_EVIDENCE, "(?i)\"?(?:IdSample|time)\"?[,;\\t].*\\buntil\\b"},
     {STREAM_TRAJECTORIES, "(?i)\"?(?:IdSample|time)\"?[,;\\t].*\\bvar\\b"},
     {STREAM_TABLE, ".*,"},
@@ -60,7 +61,8 @@ Stream stream_of_table(const Table *table)
     int last = table->width - 1;
     bool joint_dwells = table_column(table, "duration") == last && table_column(table, "var") < 0 &&
                         number_parse(table->field[last].text, &(double){0});
-    if (table_column(table, "probability") >= 0 || joint_dwells)
+    bool means = table_column(table, "name") >= 0 && table_column(table, "mean") >= 0;
+    if (table_column(table, "probability") >= 0 || joint_dwells || means)
         return STREAM_RESULTS;
     if (table_column(table, "record") >= 0 && table_column(table, "squares") >= 0)
         return STREAM_TOTALS;

@@ -78,7 +78,7 @@ static bool find_name(void *context, const char *name, Step *step)
         if (symbol < 0)
             refuse_variable(c, v);
     }
-    if (s->item[symbol].varies)
+    if (defined >= 0 && s->item[symbol].varies)
         require_constant(c, name);
     *step = (Step){OP_SYMBOL, symbol};
     return true;

@@ -31,6 +31,8 @@ function read_header(    i, found) {
             column[tolower(field[i])] = i
     width = count
     value = "probability" in column ? "probability" : "duration" in column ? "duration" : "loglik"
+    if ("name" in column && "mean" in column)
+        value = "mean"
     if ("envelope" in column && "x" in column)
         table = "accepted" in column ? "trace" : "curves"
     else if (value in column && ("time" in column || value == "loglik"))
@@ -91,9 +93,9 @@ function read_result(    i, title, name) {
     y_label = value == "loglik" ? "log-likelihood" : value == "duration" ? "expected time" : value
     if (value == "loglik")
         return add_law("", get("idsample"), "", number(value), "")
-    title = get("var")
-    name = get("state")
-    if (!("var" in column)) {
+    title = get(value == "mean" ? "name" : "var")
+    name = value == "mean" ? "mean" : get("state")
+    if (!("var" in column) && value != "mean") {
         title = name = ""
         for (i = column["time"] + 1; i < column[value]; i++) {
             title = title (title == "" ? "" : ", ") header[i]

@@ -3,7 +3,7 @@ set title Title[p]
 set xlabel 'time'
 set ylabel YLabel
 set autoscale xfix
-if (YLabel eq 'probability') { set yrange [0:1] } else { set yrange [0:*] }
+if (YLabel eq 'probability') { set yrange [0:1] } else { set yrange [*<0:*] }
 if (LogTime) { set logscale x; set format x '%g' }
 Exact = int(sum [t = 1:Sources] !Sampled[t])
 Named = States[p] <= 10

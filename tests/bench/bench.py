@@ -1,6 +1,7 @@
 """Times the toolkit beside its peers in one run, and prints each ratio with its target.
 
-    bench.py [sampling] [networks] [exact] [formulas] [long_run] [evidence] [rsample] [learning] [corners]
+    bench.py [sampling] [networks] [exact] [formulas] [long_run]
+             [evidence] [rsample] [learning] [corners]
 
 Ours are whole commands, start-up included: the median of three runs, or one run if it is long.
 The peers' are calls inside this process, after their imports.
@@ -392,11 +393,9 @@ def formulas():
         show(f"{what} ring 20, time with formulas over tables", ratio, "x", most=1.1)
     ends = np.random.default_rng(1).integers(1, 100001, (500000, 2))
     np.savetxt("random.edges", ends[ends[:, 0] != ends[:, 1]], "%d", ",")
-    ours = cost(
-        f"ctbn-sample --totals --mean infected -t 0 {sis_file('random', 'random.edges')}"
-    ).cpu
+    ours = cost(f"ctbn-dot {sis_file('random', 'random.edges')}").cpu
     show(
-        "loading 500,000 edges, over ctbn-dot on ring 100,000",
+        "ctbn-dot on 500,000 edges, over ring 100,000 in tables",
         ours / cost(f"ctbn-dot {ring_file(100000)}").cpu,
         "x",
         most=1.5,

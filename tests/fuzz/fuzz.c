@@ -17,8 +17,11 @@
 #include "matrix/memory.h"
 #include "model/evidence.h"
 #include "model/parse.h"
+#include "model/reachable.h"
 #include "model/write.h"
 #include "paths/trajectory_read.h"
+#include "prism.h"
+#include "render.h"
 
 enum { MAX_LIVE = 1 << 22 };
 
@@ -119,12 +122,43 @@ static void read_trajectories(Input *input, bool entered)
         continue;
 }
 
+static void explore(Model *model)
+{
+    model_write(&(Text){0}, model, false);
+    SearchBudget budget = {20, 1e7};
+    StateList *list = statelist_new(model);
+    if (reachable_add_start(list, model, budget))
+        reachable_extend(list, model, -1, budget);
+}
+
+/* What is written must be a model. */
+static void import(Input *input)
+{
+    if (prism_kind(input) == PRISM_TRANSITIONS) {
+        char *labels = strchr(input->buffer.data, '\f'); /* a form feed stands between the files */
+        prism_write(
+            input_from_text("", input->buffer.data,
+                            labels ? (size_t)(labels - input->buffer.data) : input->buffer.length),
+            labels ? input_from_text("", labels + 1, strlen(labels + 1)) : NULL);
+        return;
+    }
+    BooleanNetwork net = {0};
+    Text model = {0};
+    boolean_read(&net, input);
+    render_model(&net, &model);
+    if (setjmp(on_error))
+        abort();
+    model_parse(input_from_text("imported", model.data, model.length), (List){0}, true);
+}
+
 static void parse(const char *parser, const char *text, size_t size)
 {
     static const char weather[] = "variable rain no \"a|b\" yes\nvariable cloudy no yes\n";
     Input *input = input_from_text("fuzz", text, size);
     if (!strcmp(parser, "model")) {
-        model_write(&(Text){0}, model_parse(input, (List){0}, true), false);
+        explore(model_parse(input, (List){0}, true));
+    } else if (!strcmp(parser, "import")) {
+        import(input);
     } else if (!strcmp(parser, "expression")) {
         InternTable names = {0};
         intern_add(&names, "x");

@@ -1,21 +1,28 @@
-# Two pumps share a load. How do availability and the mean time to failure depend on the failure rate?
-MODEL = ../../models/pumps.ctbn
-RATES = 1e-4 2e-4 5e-4 1e-3 2e-3 5e-3 1e-2
-FAILED = --event 'A=down B=down'
+# A k-out-of-n station. What is the best number of repair crews, and will it last through a flood?
+PUMPS = 8
+CREWS = 1 2 3 4
 
-all: out/sweep.csv out/sweep.png
+all: out/crews.csv out/mission.png
 
-# The first row of each result is the event's "no": the share of time, and the time, without it.
-out/rate-%.csv: $(MODEL) | out
-	ctbn-expm -D lambda=$* $(FAILED) -t inf $< >$@.share
-	ctbn-expm -D lambda=$* $(FAILED) -t inf --first-passage --dwell $< >$@.time
-	awk -F, 'FNR == 2 { row = row "," $$4 } END { print "$*" row }' $@.share $@.time >$@
-	rm $@.share $@.time
+out/station.ctbn: station.awk | out
+	awk -v n=$(PUMPS) -f $< >$@
 
-out/sweep.csv: $(RATES:%=out/rate-%.csv)
-	echo lambda,availability,mttf | cat - $^ >$@
+# In the long run: the share of time in an outage and the cost of an hour. Then the mean time to the
+# first outage, which is the time spent in the event's "no".
+out/crews-%.csv: out/station.ctbn
+	ctbn-expm -D crews=$* -t inf --mean outage --mean cost $< >$@.means
+	ctbn-expm -D crews=$* -t inf --event outage --first-passage --dwell $< >$@.time
+	awk -F, 'FNR > 1 && !/yes/ { row = row "," $$NF } END { print "$*" row }' $@.means $@.time >$@
+	rm $@.means $@.time
 
-out/sweep.png: sweep.gp out/sweep.csv
-	gnuplot -d $< >$@
+out/crews.csv: $(CREWS:%=out/crews-%.csv)
+	echo crews,unavailability,cost,mttf | cat - $^ >$@
+
+# A phased mission: the load, the crews and the number of pumps needed all change.
+out/mission.csv: out/station.ctbn mission.csv
+	ctbn-expm --schedule mission.csv -t 0:400:1 --event outage --first-passage $< >$@
+
+out/mission.png: out/mission.csv
+	ctbn-plot -o $@ $<
 
 include ../common.mk

@@ -1,4 +1,4 @@
-#include "write.h"
+#include "render.h"
 
 #include <math.h>
 #include <string.h>
@@ -201,7 +201,7 @@ static void declare_inputs(BooleanNetwork *net)
     }
 }
 
-void write_model(BooleanNetwork *net, Text *out)
+void render_model(BooleanNetwork *net, Text *out)
 {
     if (!net->names.count)
         fail("there is no node in %s: give the .bnd file too", net->files.data);
