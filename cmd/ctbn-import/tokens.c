@@ -12,7 +12,8 @@ typedef struct {
     size_t count;
     Token *item;
     InternTable texts;
-    long comment_line; /* where the comment that is open began, or 0 */
+    long comment_line, string_line; /* where the one that is open began, or 0 */
+    Text string;
 } Tokens;
 
 static void add_token(Tokens *t, TokenKind kind, const char *text, size_t length, Place place)
@@ -22,10 +23,25 @@ static void add_token(Tokens *t, TokenKind kind, const char *text, size_t length
     if (kind == TOKEN_MARK && ((unsigned char)*text >= 0x80 || !*text))
         fail_at(place, "outside comments and quotes the text must be ASCII: is this an accent in a "
                        "name, or a file in UTF-16?");
-    if (kind == TOKEN_MARK && *text == '"')
-        fail_at(place, "a quote is not closed on its line");
     int number = intern_add_bytes(&t->texts, text, length);
     PUSH(t->item, t->count, (Token){kind, t->texts.key[number], place});
+}
+
+/* A string may go on over several lines. Returns where it ends on this one. */
+static const char *read_string(Tokens *t, const char *line, const char *end, Place place)
+{
+    const char *c = line;
+    while (c < end && *c != '"')
+        c += 1 + (*c == '\\' && c + 1 < end);
+    text_append(&t->string, line, (size_t)(c - line));
+    text_add(&t->string, c < end ? "" : " ");
+    if (c == end)
+        return end;
+    add_token(t, TOKEN_STRING, t->string.data, t->string.length,
+              (Place){place.file, t->string_line});
+    t->string.length = 0;
+    t->string_line = 0;
+    return c + 1;
 }
 
 /* Comments are skipped as bytes, as they come in any encoding. */
@@ -37,9 +53,12 @@ static void read_line(Tokens *t, const char *line, const char *end, Place place)
         token = pattern_anchored(
             "\\s*+(?:(?://"
             "|#(?!(?i)cell\\()).*|((?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][-+]?\\d++)?+(?!\\w))|(\\w["
-            "\\w.]*+)|\\$(\\w++)"
-            "|\"((?:[^\"\\\\]|\\\\.)*+)\"|(&&|\\|\\||[<>=!]=|/(?!\\*)|[^/\\s])|(/\\*)|\\z)");
+            "\\w.]*+)|\\$(\\w++)|(\")|(&&|\\|\\||[<>=!]=|/(?!\\*)|[^/\\s])|(/\\*)|\\z)");
     while (line < end) {
+        if (t->string_line) {
+            line = read_string(t, line, end, place);
+            continue;
+        }
         if (t->comment_line) {
             const char *close = memmem(line, (size_t)(end - line), "*/", 2);
             t->comment_line = close ? 0 : t->comment_line;
@@ -51,6 +70,8 @@ static void read_line(Tokens *t, const char *line, const char *end, Place place)
             return;
         if (group == COMMENT)
             t->comment_line = place.line;
+        else if (group == TOKEN_STRING)
+            t->string_line = place.line;
         else
             add_token(t, (TokenKind)group, line + pattern_start(token, group),
                       pattern_end(token, group) - pattern_start(token, group), place);
@@ -64,8 +85,9 @@ const Token *tokens_read(Input *input)
     size_t length;
     for (const char *line; (line = input_line(input, &length));)
         read_line(&t, line, line + length, input->place);
-    if (t.comment_line)
-        fail_at((Place){input->place.file, t.comment_line}, "this comment is not closed");
+    if (t.comment_line || t.string_line)
+        fail_at((Place){input->place.file, t.comment_line + t.string_line}, "this %s is not closed",
+                t.string_line ? "quote" : "comment");
     PUSH(t.item, t.count, (Token){TOKEN_END, "", input->place});
     input_close(input);
     return t.item;

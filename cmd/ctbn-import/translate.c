@@ -13,16 +13,15 @@ enum { MAX_DEPTH = 1000 };
 /* MaBoSS's operators, by its own levels. It binds XOR more loosely than OR. */
 enum { XOR, RANKS = 7 };
 static const struct {
-    int rank;
     const char *theirs, *ours;
-    int level;
+    int rank, level;
 } operators[] = {
-    {XOR, "^", " != ", COMPARISON}, {XOR, "xor", " != ", COMPARISON}, {1, "|", " || ", EITHER},
-    {1, "||", " || ", EITHER},      {1, "or", " || ", EITHER},        {2, "&", " && ", BOTH},
-    {2, "&&", " && ", BOTH},        {2, "and", " && ", BOTH},         {3, "==", " == ", COMPARISON},
-    {3, "!=", " != ", COMPARISON},  {4, "<", " < ", COMPARISON},      {4, "<=", " <= ", COMPARISON},
-    {4, ">", " > ", COMPARISON},    {4, ">=", " >= ", COMPARISON},    {5, "+", " + ", SUM},
-    {5, "-", " - ", SUM},           {6, "*", " * ", PRODUCT},         {6, "/", " / ", PRODUCT},
+    {"^", " != ", XOR, COMPARISON}, {"xor", " != ", XOR, COMPARISON}, {"|", " || ", 1, EITHER},
+    {"||", " || ", 1, EITHER},      {"or", " || ", 1, EITHER},        {"&", " && ", 2, BOTH},
+    {"&&", " && ", 2, BOTH},        {"and", " && ", 2, BOTH},         {"==", " == ", 3, COMPARISON},
+    {"!=", " != ", 3, COMPARISON},  {"<", " < ", 4, COMPARISON},      {"<=", " <= ", 4, COMPARISON},
+    {">", " > ", 4, COMPARISON},    {">=", " >= ", 4, COMPARISON},    {"+", " + ", 5, SUM},
+    {"-", " - ", 5, SUM},           {"*", " * ", 6, PRODUCT},         {"/", " / ", 6, PRODUCT},
 };
 
 typedef struct {

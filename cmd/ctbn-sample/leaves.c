@@ -6,6 +6,7 @@ Rates leaves_evaluate(Engine *e, int leaf)
 {
     const Model *model = e->net->model;
     int v = e->net->leaves[leaf].var;
+    ASSERT(e->tracker);
     Rates rates = rates_evaluate(&model->vars[v], e->state[v], e->tracker->value, e->room);
     if (isnan(rates.exit))
         rates_refuse(model, v, e->state);
@@ -36,7 +37,7 @@ static void weigh_commons(Engine *e)
 {
     const Network *net = e->net;
     e->shared_rate = 0;
-    for (int tree = 1; tree < net->trees; tree++) {
+    for (int tree = 1; e->tracker && tree < net->trees; tree++) {
         double total = sumtree_eight(e->trees[tree].level[e->trees[tree].levels - 1]);
         double factor = total > 0 ? expr_evaluate(net->common[tree].factor, e->tracker->value) : 0;
         if (!(factor >= 0 && isfinite(factor))) {

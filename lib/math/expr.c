@@ -53,6 +53,7 @@ const char *op_name(Op op)
     return functions[op].name;
 }
 
+/* NOLINTBEGIN(clang-analyzer-core.*): it cannot know that a program fills its stack. */
 static inline double apply(Op op, const double *v)
 {
     /* clang-format off */
@@ -89,6 +90,8 @@ static inline double apply(Op op, const double *v)
     }
     /* clang-format on */
 }
+
+/* NOLINTEND(clang-analyzer-core.*) */
 
 double op_apply(Op op, const double *arguments)
 {

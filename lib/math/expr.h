@@ -46,7 +46,7 @@ void expr_append(Expr *expr, Expr more);
 
 static inline Op expr_operation(Expr expr)
 {
-    return expr.steps[expr.count - 1].op;
+    return expr.steps ? expr.steps[expr.count - 1].op : OP_NUMBER;
 }
 
 /* Writes the parts that the last operation works on. */

@@ -55,7 +55,7 @@ static bool split_product(Splitter *s, Summand term, int depth)
         if (!symbols_vary(s->symbols, operands[i].expr)) {
             double value = expr_evaluate(operands[i].expr, s->symbols->value);
             term.factor = operands[i].inverse ? term.factor / value : term.factor * value;
-        } else if (i != chosen) {
+        } else if (i != chosen && s->sharing) {
             term.common = s->sharing->multiply(s->sharing->context, term.common, operands[i]);
         }
     }

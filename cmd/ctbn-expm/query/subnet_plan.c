@@ -186,7 +186,7 @@ static Subnets independent_subnets(Planner *p, const Query *query, VarSet seeds)
                 unite(p, query->question.condition[e].terms[0].var,
                       (VarSet){1, &query->question.condition[e].terms[t].var});
     VarSet *groups = components(p, seeds);
-    Subnets subnets = {0};
+    Subnets subnets = {0, NEW(VarSet, 1)};
     for (int node = 0; node < graph_size(p->model); node++)
         if (groups[node].count)
             PUSH(subnets.item, subnets.count, groups[node]);
