@@ -43,6 +43,7 @@ $(BUILD)/checked: | $(filter deps,$(MAKECMDGOALS))
 	@touch $@
 
 $(BUILD)/bin/ctbn-expm $(BUILD)/fuzzer: TOOL_LIBS = -lamd
+$(BUILD)/bin/ctbn-fit: TOOL_LIBS = -lnlopt
 $(BUILD)/cmd/ctbn-expm/%.o: CONTRACT = fast
 $(BUILD)/%.o: %.c Makefile | $(BUILD)/checked
 	@mkdir -p $(@D)

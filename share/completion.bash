@@ -4,6 +4,7 @@ _ctbn() {
     case $3 in
     --as) choices='log panel' ;;
     --unit) choices='second minute hour day week year' ;;
+    --start) choices='zero first' ;;
     --method) choices='importance rejection' ;;
     --proposal) choices='auto normal: student: uniform: exponential: linear:' ;;
     *) [[ $word == -* ]] && choices=$("$1" --help | sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p') ;;
@@ -11,4 +12,4 @@ _ctbn() {
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }
 complete -o default -F _ctbn ctbn-amalgamate ctbn-expm ctbn-sample ctbn-posterior ctbn-learn \
-    ctbn-tidy ctbn-import ctbn-random ctbn-dot ctbn-plot rsample
+    ctbn-tidy ctbn-fit ctbn-import ctbn-random ctbn-dot ctbn-plot rsample

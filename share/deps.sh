@@ -5,7 +5,7 @@
 set -eu
 
 # The ssh server is for one test, which is skipped without it: installing it starts a service.
-build='gcc libc6-dev make libcsv-dev libpcre2-dev libutf8proc-dev libopenblas-dev librandom123-dev libsuitesparse-dev'
+build='gcc libc6-dev make libcsv-dev libpcre2-dev libutf8proc-dev libopenblas-dev librandom123-dev libsuitesparse-dev libnlopt-dev'
 run='gnuplot-nox'
 tests='bats bats-assert bats-support parallel graphviz man-db time locales'
 ci='openssh-server openssh-client rsync clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck mandoc git'
@@ -13,7 +13,7 @@ ci='openssh-server openssh-client rsync clang clang-format clang-tidy libclang-r
 check() {
     missing=
     for need in stdio.h:gcc csv.h:libcsv-dev pcre2.h:libpcre2-dev cblas.h:libopenblas-dev \
-        suitesparse/amd.h:libsuitesparse-dev \
+        suitesparse/amd.h:libsuitesparse-dev nlopt.h:libnlopt-dev \
         utf8proc.h:libutf8proc-dev Random123/threefry.h:librandom123-dev omp.h:libomp-dev; do
         # shellcheck disable=SC2086 # both may hold several words
         printf '#define PCRE2_CODE_UNIT_WIDTH 8\n#include <%s>\n' "${need%:*}" |

@@ -3,7 +3,8 @@
 #include "base/alloc.h"
 #include "model/write.h"
 
-/* The parameters, and the lets that use only variables of the matrix and clamped ones. */
+/* The parameters, and the lets and sensors that use only variables of the matrix and clamped ones.
+ */
 static void add_definitions(Text *lines, const Model *part)
 {
     const Symbols *s = part->symbols;
@@ -27,6 +28,13 @@ static void add_definitions(Text *lines, const Model *part)
         else
             text_add_exact(lines, s->value[definition->symbol]);
         text_add(lines, "\n");
+    }
+    for (int k = 0; k < part->sensors.names.count; k++) {
+        const Sensor *sensor = &part->sensors.item[k];
+        bool kept = true;
+        for (int i = 0; i < sensor->uses.count; i++)
+            kept &= !lost[sensor->uses.var[i]];
+        text_add(lines, kept ? sensor->text.data : "");
     }
     free(lost);
 }
@@ -52,7 +60,7 @@ void legend_write(Text *out, const States *states, const Model *whole, const int
         has_formulas |= s->definition[d].text != NULL;
     for (int v = 0; v < whole->count; v++)
         has_formulas |= whole->vars[v].formulas && !whole->vars[v].formulas->by_block;
-    has_formulas &= s->names.count > 0;
+    has_formulas = (has_formulas && s->names.count) || whole->sensors.names.count;
     Text lines = {0};
     text_add(&lines, has_formulas || states->list ? JOINT_COMMENT_FORMAT "2\n"
                                                   : JOINT_COMMENT_FORMAT "1\n");

@@ -3,14 +3,16 @@
 
 #include "base/alloc.h"
 #include "matrix/memory.h"
+#include "model/sensor.h"
 #include "model/variant.h"
 #include "query/answer.h"
 #include "query/output.h"
+#include "query/serve.h"
 
 #define FINEST_TOLERANCE 1e-14
 
 typedef struct {
-    const char *evidence, *schedule;
+    const char *evidence, *schedule, *start, *gradient;
     double memory;
     List initial, clamps, defines;
     bool dwell, loglik;
@@ -26,8 +28,10 @@ static void check_usage(const Flags *f, const Query *query)
     const Question *q = &query->question;
     if (q->average && f->dwell)
         fail_usage("--average and --dwell exclude each other");
-    if ((query->filter || f->loglik) && !f->evidence)
-        fail_usage("--filter and --loglik need --evidence");
+    if ((query->filter || f->loglik || f->start) && !f->evidence)
+        fail_usage("--filter, --loglik and --start need --evidence");
+    if (f->gradient && !f->loglik)
+        fail_usage("--gradient goes with --loglik");
     if (f->loglik && (q->events.count || q->means.count || q->joint || q->average || f->dwell))
         fail_usage("--loglik replaces the distribution, so --event, --mean, --joint, --average and "
                    "--dwell do not apply");
@@ -67,13 +71,36 @@ static void check_fixed_formulas(const Query *query)
                        "write its value");
 }
 
+static void read_evidence(Query *query, const Flags *f)
+{
+    const Model *model = query->source.model;
+    query->evidence = evidence_read(input_open(f->evidence), query->settings);
+    query->start_first = evidence_starts_first(f->start);
+    query->has_covariates = query->settings->params.count && !f->schedule;
+    if (query->has_covariates && query->source.matrix.n)
+        fail_at((Place){query->evidence.file, 1},
+                "covariates change a model's rates, but the input is a matrix: give the model");
+    if (query->has_covariates)
+        query->schedule.phase->setting = 1;
+    check_fixed_formulas(query);
+    query->sensed = NEW(VarSet, (size_t)model->sensors.names.count);
+    for (int s = 0; s < model->sensors.names.count; s++)
+        query->sensed[s] = sensor_variables(model, &model->sensors.item[s]);
+    for (const Subject *s = query->evidence.subjects;
+         f->gradient && !f->start && s < query->evidence.subjects + query->evidence.count; s++)
+        if (s->first_time > 0)
+            fail_usage("%s:%ld: this subject's first row is at time %.15g: say --start first if it "
+                       "starts there as seen, or --start zero if it has run since time 0",
+                       query->evidence.file, s->first_line, s->first_time);
+}
+
 static void read_inputs(Query *query, const Flags *f, const char *path)
 {
     query->source = source_read(input_open(path), f->defines);
     Model *model = query->source.model;
-    if (query->source.matrix.n && (f->clamps.count || f->schedule))
-        fail_usage(
-            "--clamp and --schedule change a model's rates, but this is a matrix: give the model");
+    if (query->source.matrix.n && (f->clamps.count || f->schedule || f->gradient))
+        fail_usage("--clamp, --schedule and --gradient change a model's rates, but this is a "
+                   "matrix: give the model");
     if (!model->symbols)
         model->symbols = NEW(Symbols, 1);
     variant_set_initial(model, f->initial);
@@ -86,10 +113,8 @@ static void read_inputs(Query *query, const Flags *f, const char *path)
         query->chosen = named_in_conditions(&query->question);
     else if (query->ask == ASK_MARGINALS || query->ask == ASK_JOINT)
         query->chosen = choose_variables(&query->question.choice, model, true);
-    if (f->evidence) {
-        query->evidence = evidence_read(input_open(f->evidence), model);
-        check_fixed_formulas(query);
-    }
+    if (f->evidence)
+        read_evidence(query, f);
 }
 
 int main(int argc, char **argv)
@@ -108,6 +133,9 @@ int main(int argc, char **argv)
         {0, "filter", NULL, "condition each result for t on the observations up to t", option_flag,
          &query.filter},
         {0, "loglik", NULL, "write the log-likelihood of the evidence", option_flag, &f.loglik},
+        OPTION_START(&f.start),
+        {0, "gradient", "FILE", "with --loglik: its sum and gradient, for each row of parameters",
+         option_text, &f.gradient},
         {0, "tolerance", "E", "bound on each distribution's total error (default: 1e-10)",
          option_positive, &query.tolerance},
         {0, "memory", "SIZE", "the most to use, such as 20G (default: half of the machine)",
@@ -134,6 +162,9 @@ int main(int argc, char **argv)
     read_inputs(&query, &f, path);
     if (!query.source.matrix.n && !f.loglik && !reaches_inf(&query.question))
         memory_suggest(", or estimate with ctbn-sample");
-    query_write(&query, query_answer(&query));
+    if (f.gradient)
+        serve_gradients(&query, f.gradient);
+    else
+        query_write(&query, query_answer(&query));
     return 0;
 }

@@ -13,22 +13,26 @@
 
 typedef struct {
     int64_t count, first;
-    const char *seed, *evidence, *method, *schedule;
+    const char *seed, *evidence, *method, *schedule, *start;
     List initial, clamps, defines;
     bool totals, rejection;
     double horizon; /* negative unless given */
     Question question;
 } Flags;
 
-static Route *plan_route(const Plan *plan, const char *path, bool rejection)
+static Route *plan_route(const Plan *plan, const Flags *f)
 {
-    Evidence evidence = evidence_read(input_open(path), plan->model);
+    bool rejection = f->rejection, first = evidence_starts_first(f->start);
+    Evidence evidence = evidence_read(input_open(f->evidence), settings_new(plan->model));
     if (evidence.count > 1)
         fail_at((Place){evidence.file, evidence.subjects[1].seen->line},
                 "a second subject: sampling takes the evidence of one");
     const Subject *subject = evidence.subjects;
     for (const Observation *o = subject->seen; o < subject->seen + subject->count; o++) {
         Place place = {evidence.file, o->line};
+        if (o->var < 0)
+            fail_at(place,
+                    "sampling takes neither sensors nor covariates: use ctbn-expm --evidence");
         if (o->time > plan->horizon)
             fail_at(place, "the evidence runs to %.15g, past the horizon: raise -T",
                     subject->seen[subject->count - 1].time);
@@ -37,17 +41,22 @@ static Route *plan_route(const Plan *plan, const char *path, bool rejection)
                 place,
                 "rejection cannot meet a jump observed at an exact time: use --method importance");
     }
+    if (first && subject->first_time > 0)
+        fail_at((Place){evidence.file, subject->first_line},
+                "a trajectory starts at time 0: for --start first, count the times from this row");
+    if (first)
+        plan->model->vars = evidence_start_as_seen(plan->model, subject, 0);
     return route_plan(plan->model, &evidence);
 }
 
-static void steer(Plan *plan, const char *path)
+static void steer(Plan *plan, const Flags *f)
 {
     if (plan->schedule.count > 1 ||
         isinf(joint_count_rows(plan->model, plan->active, MODEL_MAX_CONFIGS)) ||
         !joint_tabulate(plan->model, plan->active))
         fail("importance sampling needs each rate in a table, valid in every state and fixed in "
              "time: use --method rejection, or ctbn-expm --evidence");
-    Route *route = plan_route(plan, path, false);
+    Route *route = plan_route(plan, f);
     plan->route = route;
     plan->steered = network_build(tilt_model(plan->model, route), plan->active, route);
 }
@@ -57,6 +66,8 @@ static void check_usage(Flags *f)
     f->rejection = f->method && !strcmp(f->method, "rejection");
     if (f->method && (!f->evidence || (!f->rejection && strcmp(f->method, "importance") != 0)))
         fail_usage("--method goes with --evidence, and is importance or rejection");
+    if (f->start && !f->evidence)
+        fail_usage("--start goes with --evidence");
     if (f->count == 0)
         fail_usage("-n needs 1 or more");
     Question *q = &f->question;
@@ -104,9 +115,9 @@ static void prepare(Plan *plan, Flags *f, const char *path)
     plan->model = settings_model(plan->settings, plan->schedule.phase->setting);
     choose_active(plan, !f->totals || f->evidence);
     if (f->evidence && f->rejection)
-        plan->route = plan_route(plan, f->evidence, true);
+        plan->route = plan_route(plan, f);
     else if (f->evidence)
-        steer(plan, f->evidence);
+        steer(plan, f);
     if (f->totals)
         plan->fingerprint = fingerprint(plan);
     plan->networks = NEW(const Network *, (size_t)plan->settings->values.count);
@@ -132,6 +143,7 @@ int main(int argc, char **argv)
         OPTION_SCHEDULE(&f.schedule),
         {0, "first", "ID", "id of the first trajectory (default: 0)", option_count, &f.first},
         {0, "evidence", "FILE", "draw given these observations", option_text, &f.evidence},
+        OPTION_START(&f.start),
         {0, "method", "NAME", "with evidence: importance (default) or rejection", option_text,
          &f.method},
         {0, "totals", NULL, "write sums for ctbn-posterior in place of events, for this question:",

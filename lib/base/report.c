@@ -76,6 +76,14 @@ void report_start(const char *tool, bool verbose)
     atexit(erase_progress);
 }
 
+void report_warning(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    say((Place){0}, format, args);
+    va_end(args);
+}
+
 void report_note(const char *format, ...)
 {
     if (!report.verbose)

@@ -25,6 +25,8 @@ _Noreturn void fail_at(Place place, const char *format, ...) PRINTF_LIKE(2);
     ((condition) ? (void)0 : fail("internal error at %s:%d: %s", __FILE__, __LINE__, #condition))
 
 void report_start(const char *tool, bool verbose);
+/* Unlike a note, it is shown without -v. */
+void report_warning(const char *format, ...) PRINTF_LIKE(1);
 void report_note(const char *format, ...) PRINTF_LIKE(1);
 /* Cheap enough to call often, from any thread. `done` counts `unit`s; total 0 is unknown. */
 void report_progress(const char *unit, double done, double total);

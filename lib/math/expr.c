@@ -79,7 +79,7 @@ static inline double apply(Op op, const double *v)
     switch (op) {
     case OP_MIN:      return MIN(v[0], v[1]);
     case OP_MAX:      return MAX(v[0], v[1]);
-    case OP_POWER:    return pow(v[0], v[1]);
+    case OP_POWER:    return v[1] == 2 ? v[0] * v[0] : pow(v[0], v[1]);
     case OP_LESS:     return v[0] < v[1];
     case OP_AT_MOST:  return v[0] <= v[1];
     case OP_GREATER:  return v[0] > v[1];

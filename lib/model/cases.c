@@ -49,7 +49,7 @@ static Rule rule_over_parents(const CaseSet *set, Place place)
     double configs = count_configs(set, &parents);
     if (configs > MODEL_MAX_CONFIGS || parents.count > 64)
         fail_at(place, "the %d parents of '%.80s' have %.3g configurations; the limit is 2^24",
-                parents.count, set->model->vars[set->var].name, configs);
+                parents.count, set->name, configs);
     Rule rule = rule_make(set->model, parents.var, parents.count);
     free(parents.var);
     return rule;
@@ -63,7 +63,7 @@ static int representative(Matching *m, int c)
     if (!m->alike[c]) {
         Text text = {0};
         text_add(&text, "");
-        m->set->describe(&m->model->vars[m->set->var], c, &text);
+        m->set->describe(m->set->owner, c, &text);
         int known = m->texts.count, number = intern_add_bytes(&m->texts, text.data, text.length);
         if (number == known)
             PUSH(m->first_alike, known, c);
@@ -111,7 +111,7 @@ static void enter(Matching *matching, int candidate, int i, int t, int config)
               config + rule->stride[i] * (named ? condition->terms[t].states[k] : k));
 }
 
-static void check(const Matching *matching, int config, int v, const char *keyword, Place place)
+static void check(const Matching *matching, int config, Place place)
 {
     int winner = matching->rule.block[config], tie = matching->tie[config];
     if (winner >= 0 && tie < 0)
@@ -119,7 +119,7 @@ static void check(const Matching *matching, int config, int v, const char *keywo
     Text when = {0};
     text_add(&when, matching->rule.parents ? " when " : "");
     model_write_config(&when, matching->model, &matching->rule, config);
-    const char *name = matching->model->vars[v].name;
+    const char *name = matching->set->name, *keyword = matching->set->keyword;
     if (winner < 0)
         fail_at(place, "no %s line of '%.80s' applies%s", keyword, name, when.data);
     fail_at((Place){place.file, matching->set->cases.item[tie].line},
@@ -146,7 +146,7 @@ Rule cases_resolve(CaseSet *set)
         enter(&matching, c, 0, 0, 0);
     }
     for (int config = 0; config < rule->configs; config++)
-        check(&matching, config, set->var, set->keyword, place);
+        check(&matching, config, place);
     finish(&matching);
     return *rule;
 }
@@ -200,4 +200,16 @@ int cases_selector(CaseSet *set)
     free(order);
     finish(&m);
     return so_far.symbol;
+}
+
+int cases_configuration(Symbols *symbols, const Rule *rule)
+{
+    Expr expr = {0};
+    for (int i = 0; i < rule->parents; i++) {
+        int atom = symbols_add(symbols, (Symbol){SYMBOL_POSITION, true, .var = rule->parent[i]}, 0);
+        Step steps[] = {
+            {OP_SYMBOL, atom}, {OP_NUMBER, 0, rule->stride[i]}, {OP_MULTIPLY}, {OP_ADD}};
+        expr_append(&expr, (Expr){i ? 4 : 3, steps});
+    }
+    return rule->parents ? symbols_formula(symbols, expr) : -1;
 }

@@ -14,14 +14,14 @@ typedef struct {
     Case *item; /* the i-th is the condition of block i */
 } Cases;
 
-/* The cases of one variable, for one keyword. */
+/* The cases of one variable or sensor, for one keyword. */
 typedef struct {
     const Model *model;
-    int var;
-    const char *keyword;
+    const char *name, *keyword;
     Cases cases;
     /* Adds text that is the same for blocks that say the same. */
-    void (*describe)(const Variable *var, int block, Text *out);
+    void (*describe)(const void *owner, int block, Text *out);
+    const void *owner;
     double *budget; /* what is left of the whole model's allowance of table entries */
 } CaseSet;
 
@@ -32,6 +32,8 @@ enum { CASES_NONE = -1, CASES_TIE = -2 };
  * the cases. The second gives a symbol whose value is the winner, and takes no table. */
 Rule cases_resolve(CaseSet *set);
 int cases_selector(CaseSet *set);
+/* A symbol for the number of the configuration of a rule's parents; -1 if it has none. */
+int cases_configuration(Symbols *symbols, const Rule *rule);
 /* Whether a Rule would be large, and far larger than the text of the cases. */
 bool cases_are_sparse(const CaseSet *set);
 void cases_spend(double *budget, double entries, Place place);

@@ -1,5 +1,6 @@
 #include "model/evidence.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -8,6 +9,8 @@
 #include "csv/roles.h"
 #include "csv/sampled.h"
 #include "csv/stream.h"
+#include "model/covariates.h"
+#include "model/start.h"
 
 #define EXPECTED "evidence, with time, var and state columns"
 
@@ -24,23 +27,25 @@ typedef struct {
 
 typedef struct {
     const Model *model;
+    Covariates covariates;
+    size_t readings;
     Evidence evidence;
     InternTable ids, sets;
     Text scratch, name;
     size_t count;
     Edge *edges;
-} Reader;
+} Gathering;
 
-static StateSet keep_set(Reader *r, const char *set, int size)
+static StateSet keep_set(Gathering *r, const char *set, int size)
 {
     int number = intern_add_bytes(&r->sets, set, (size_t)size);
     return r->sets.key[number];
 }
 
 /* a|b is either state; at each point the longest label that fits is taken. */
-static StateSet parse_set(Reader *r, Place place, int v, const char *text)
+static StateSet parse_set(Gathering *r, Place place, const Variable *var, const char *text)
 {
-    const InternTable *states = &r->model->vars[v].states;
+    const InternTable *states = &var->states;
     text = name_from_cell(&r->name, text);
     char *set = memset(text_reserve(&r->scratch, (size_t)states->count), 0, (size_t)states->count);
     for (const char *rest = text;; rest++) {
@@ -57,7 +62,7 @@ static StateSet parse_set(Reader *r, Place place, int v, const char *text)
         }
         if (state < 0) {
             pattern_require_utf8(place, text, strlen(text));
-            state = model_find_state(r->model, place, v, rest);
+            state = model_find_state(&(Model){.vars = (Variable *)var}, place, 0, rest);
         }
         set[state] = 1;
         rest = taken > rest ? taken : rest + strlen(rest);
@@ -84,17 +89,62 @@ static bool is_entry(const Table *table, int column)
     return value == 1;
 }
 
-/* Returns the first edge of the row. */
-static Edge read_row(Reader *r, Table *table, const Layout *at, double time)
+static int read_subject(Gathering *r, Table *table, const Layout *at, double time)
 {
-    Place place = table->rows->place;
     const char *id = at->id < 0 ? "0" : table->field[at->id].text;
     if (at->id >= 0)
         table_refuse_missing(table, id, table->header[at->id]);
-    Edge edge = {intern_add(&r->ids, name_from_cell(&r->name, id)), .time = time,
-                 .line = place.line};
+    int number = intern_add(&r->ids, name_from_cell(&r->name, id));
+    if (number == r->evidence.count)
+        PUSH(r->evidence.subjects, r->evidence.count,
+             (Subject){r->ids.key[number], .first_time = INFINITY});
+    Subject *subject = &r->evidence.subjects[number];
+    if (time < subject->first_time) {
+        subject->first_time = time;
+        subject->first_line = table->rows->place.line;
+    }
+    return number;
+}
+
+/* Returns false if the row is not of a sensor. */
+static bool read_reading(Gathering *r, Table *table, const Layout *at, Subject *subject,
+                         double time)
+{
+    const Sensors *sensors = &r->model->sensors;
+    int s = sensors->names.count
+                ? intern_find(&sensors->names, name_from_cell(&r->name, table->field[at->var].text))
+                : -1;
+    if (s < 0)
+        return false;
+    const Sensor *sensor = &sensors->item[s];
+    Place place = table->rows->place;
+    const char *cell = table->field[at->state].text;
+    bool lasts = at->until >= 0 && !dialect_is_missing(table->field[at->until].text) &&
+                 table_read_time(table, at->until) != time;
+    if (lasts || is_entry(table, at->entered))
+        fail_at(
+            place,
+            "'%.80s' is a sensor, which is read at an instant: until and entered are for variables",
+            sensor->name);
+    Observation seen = {time, OBSERVED_SENSOR, .line = place.line, .sensor = s};
+    if (dialect_is_missing(cell) && intern_find(&sensor->labels, cell) < 0)
+        return true;
+    if (sensor->labels.count)
+        seen.labels = parse_set(r, place, &(Variable){sensor->name, sensor->labels}, cell);
+    else
+        seen.reading = rows_number(table->rows, cell, "reading");
+    PUSH(subject->seen, subject->count, seen);
+    r->readings++;
+    return true;
+}
+
+/* Returns the first edge of the row. */
+static Edge read_row(Gathering *r, Table *table, const Layout *at, int subject, double time)
+{
+    Place place = table->rows->place;
+    Edge edge = {subject, .time = time, .line = place.line};
     edge.var = model_find(r->model, place, table->field[at->var].text);
-    edge.set = parse_set(r, place, edge.var, table->field[at->state].text);
+    edge.set = parse_set(r, place, &r->model->vars[edge.var], table->field[at->state].text);
     bool has_end = at->until >= 0 && !dialect_is_missing(table->field[at->until].text);
     double close = has_end ? table_read_time(table, at->until) : time;
     if (close < time)
@@ -126,14 +176,18 @@ static Layout find_layout(const Table *table)
 }
 
 /* Reads from the table's current row to the next header. Returns whether there is one. */
-static bool read_edges(Reader *r, Table *table)
+static bool read_edges(Gathering *r, Table *table)
 {
     Layout at = find_layout(table);
     Place header = table->header_place;
     r->evidence.has_ids |= at.id >= 0;
-    const int known[] = {table->time_column, at.id, at.until, at.var, at.state, at.entered};
+    VarSet known = {0};
+    const int own[] = {table->time_column, at.id, at.until, at.var, at.state, at.entered};
+    for (size_t i = 0; i < LENGTH(own); i++)
+        PUSH(known.var, known.count, own[i]);
+    covariates_take_header(&r->covariates, table, &known);
     RoleWatch *watch = roles_watch_others(
-        table, known, LENGTH(known),
+        table, known.var, known.count,
         (RoleSearch){at.id, at.var, at.id < 0, true, at.until < 0, true, ROLES_ID_ADVICE});
     SampledShape shape = {.ruled_out = at.until >= 0 || at.entered >= 0};
     int subject = -1;
@@ -142,9 +196,15 @@ static bool read_edges(Reader *r, Table *table)
         double time = table_time(table);
         if (watch)
             roles_take_row(watch, time);
-        if (!table->field[at.var].length && !table->field[at.state].length)
-            continue; /* a time at which nothing was seen */
-        Edge edge = read_row(r, table, &at, time);
+        bool blank = !table->field[at.var].length && !table->field[at.state].length;
+        if (blank && !r->covariates.count && at.id >= 0 && !table->field[at.id].length)
+            continue;
+        int own_subject = read_subject(r, table, &at, time);
+        Subject *whose = &r->evidence.subjects[own_subject];
+        covariates_take_row(&r->covariates, table, whose, time);
+        if (blank || read_reading(r, table, &at, whose, time))
+            continue;
+        Edge edge = read_row(r, table, &at, own_subject, time);
         if (edge.subject != subject)
             sampled_end_trajectory(&shape);
         subject = edge.subject;
@@ -161,6 +221,7 @@ static bool read_edges(Reader *r, Table *table)
                 "this is a trajectory file from ctbn-sample, whose rows name the state that "
                 "is left; if they are observations after all, add an empty until column");
     free(shape.tracks);
+    free(known.var);
     return more;
 }
 
@@ -187,7 +248,7 @@ static void vote(Votes *votes, StateSet set, int change)
         votes->against[s] += change * !set[s];
 }
 
-static StateSet agreed(Reader *r, const Votes *votes)
+static StateSet agreed(Gathering *r, const Votes *votes)
 {
     char *set = text_reserve(&r->scratch, (size_t)votes->size);
     for (int s = 0; s < votes->size; s++)
@@ -204,7 +265,7 @@ static bool are_disjoint(StateSet a, StateSet b, int size)
 }
 
 /* Turns the edges of one variable at one time into an observation. */
-static Observation observe(Reader *r, Votes *votes, const Edge *first, const Edge *end)
+static Observation observe(Gathering *r, Votes *votes, const Edge *first, const Edge *end)
 {
     Observation seen = {first->time, first->var, .line = end[-1].line};
     StateSet before = agreed(r, votes);
@@ -231,30 +292,51 @@ static int compare_observations(const void *a, const void *b)
     const Observation *x = a, *y = b;
     return x->time != y->time   ? COMPARE(x->time, y->time)
            : x->jump != y->jump ? y->jump - x->jump
-                                : x->var - y->var;
+           : x->var != y->var   ? x->var - y->var
+                                : COMPARE(x->line, y->line);
 }
 
 static void put_in_order(const Evidence *evidence, Subject *subject)
 {
+    if (!subject->count)
+        return;
     qsort(subject->seen, subject->count, sizeof(Observation), compare_observations);
     for (const Observation *o = subject->seen + 1; o < subject->seen + subject->count; o++)
         if (o->jump && o[-1].time == o->time)
             fail_at((Place){evidence->file, MAX(o->line, o[-1].line)},
                     "impossible evidence: two variables jump at time %.15g", o->time);
+    covariates_settle(subject, evidence->file);
 }
 
-Evidence evidence_read(Input *input, const Model *model)
+bool evidence_starts_first(const char *argument)
 {
-    Reader r = {model, .evidence.file = input->place.file};
+    if (argument && strcmp(argument, "zero") != 0 && strcmp(argument, "first") != 0)
+        fail_usage("--start is zero or first, not '%.40s'", argument);
+    return argument && !strcmp(argument, "first");
+}
+
+Variable *evidence_start_as_seen(const Model *model, const Subject *subject, double time)
+{
+    Variable *vars = alloc_copy(model->vars, (size_t)model->count * sizeof *vars);
+    for (const Observation *seen = subject->seen;
+         seen < subject->seen + subject->count && seen->time <= time; seen++)
+        if (seen->var >= 0 && seen->at)
+            start_set(&vars[seen->var], seen->at);
+    return vars;
+}
+
+Evidence evidence_read(Input *input, Settings *settings)
+{
+    const Model *model = settings->model;
+    Gathering r = {model, {settings}, .evidence.file = input->place.file};
     Table *table = stream_open_table(input, EXPECTED);
     while (read_edges(&r, table))
         continue;
     table_close(table);
-    if (!r.count)
+    if (!r.count && !r.readings && !r.covariates.count)
         fail_at((Place){r.evidence.file, 0}, "no row has an observation");
-    qsort(r.edges, r.count, sizeof(Edge), compare_edges);
-    r.evidence.count = r.ids.count;
-    r.evidence.subjects = NEW(Subject, (size_t)r.ids.count);
+    if (r.count)
+        qsort(r.edges, r.count, sizeof(Edge), compare_edges);
     Votes votes = {0};
     for (const Edge *edge = r.edges, *end = edge; edge < r.edges + r.count; edge = end) {
         while (end < r.edges + r.count && end->subject == edge->subject && end->var == edge->var &&
@@ -266,7 +348,6 @@ Evidence evidence_read(Input *input, const Model *model)
             votes.against = NEW(int, (size_t)votes.size);
         }
         Subject *subject = &r.evidence.subjects[edge->subject];
-        subject->id = r.ids.key[edge->subject];
         PUSH(subject->seen, subject->count, observe(&r, &votes, edge, end));
     }
     for (int i = 0; i < r.evidence.count; i++)

@@ -3,29 +3,8 @@
 #define MODEL_EVIDENCE_H
 
 #include "base/input.h"
-#include "model/model.h"
-
-/* A set of states has a byte for each, 1 or 0. NULL is no constraint. */
-typedef const char *StateSet;
-
-/* In place of a variable: from this time on, the parameters have another setting (schedule.h). */
-enum { OBSERVED_SETTING = -1 };
-
-/* All that is known of one variable at one time. */
-typedef struct {
-    double time;
-    int var;
-    StateSet at, after; /* at this instant, and from then to the variable's next observation */
-    bool jump;          /* the variable was seen to enter `at` at this instant */
-    long line;          /* of a row that says so */
-    int setting;
-} Observation;
-
-typedef struct {
-    const char *id;
-    size_t count;
-    Observation *seen; /* by time; at one time, any jump comes first */
-} Subject;
+#include "model/observation.h"
+#include "model/schedule.h"
 
 typedef struct {
     const char *file;
@@ -34,6 +13,18 @@ typedef struct {
     Subject *subjects; /* in order of first mention */
 } Evidence;
 
-Evidence evidence_read(Input *input, const Model *model);
+#define OPTION_START(text)                                                                         \
+    {                                                                                              \
+        0, "start", "WHEN",                                                                        \
+            "zero (default), or first: each subject starts as seen in its first row", option_text, \
+            text                                                                                   \
+    }
+
+/* Whether the argument of that option, which may be NULL, is first. */
+bool evidence_starts_first(const char *argument);
+/* Columns that are named as parameters become settings. A subject's first is from time 0. */
+Evidence evidence_read(Input *input, Settings *settings);
+/* A copy of a model's variables, in which those that a subject is seen in at a time start so. */
+Variable *evidence_start_as_seen(const Model *model, const Subject *subject, double time);
 
 #endif

@@ -13,6 +13,7 @@ typedef struct {
     const Model *model;
     Place place;
     const char *role;
+    bool has_reading;
 } Context;
 
 static int number_symbol(const Model *model, int v)
@@ -61,7 +62,9 @@ static bool find_name(void *context, const char *name, Step *step)
     const Context *c = context;
     const Symbols *s = c->model->symbols;
     int defined = intern_find(&s->names, name), symbol;
-    if (defined >= 0) {
+    if (c->has_reading && !strcmp(name, "x")) {
+        symbol = c->model->sensors.reading;
+    } else if (defined >= 0) {
         symbol = s->definition[defined].symbol;
         if (symbol < 0)
             fail_at(c->place,
@@ -93,11 +96,21 @@ static void add_bracket(void *context, const char *text, Expr *out)
     condition_free(&condition);
 }
 
+static Expr parse(Context context, const char *text)
+{
+    Vocabulary vocabulary = {find_name, add_bracket, &context,
+                             context.role ? "a parameter" : "a parameter, a variable, a let"};
+    return expr_parse(context.place, text, &vocabulary);
+}
+
 Expr formula_parse(const Model *model, Place place, const char *text, const char *role)
 {
-    Vocabulary vocabulary = {find_name, add_bracket, &(Context){model, place, role},
-                             role ? "a parameter" : "a parameter, a variable, a let"};
-    return symbols_shorten(model->symbols, expr_parse(place, text, &vocabulary));
+    return symbols_shorten(model->symbols, parse((Context){model, place, role}, text));
+}
+
+Expr formula_parse_density(const Model *model, Place place, const char *text)
+{
+    return parse((Context){model, place, NULL, true}, text);
 }
 
 Program program_make(const Model *model, VarSet roots, double most)

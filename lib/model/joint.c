@@ -261,6 +261,7 @@ Model *joint_part(const Model *model, VarSet set)
 {
     Model *part = joint_shape(model, set);
     part->symbols = model->symbols;
+    part->sensors = model->sensors;
     part->origin = alloc_copy(set.var, (size_t)set.count * sizeof *set.var);
     for (int i = 0; i < set.count; i++) {
         Variable *var = &part->vars[i];

@@ -7,6 +7,7 @@
 
 #include "base/intern.h"
 #include "base/report.h"
+#include "base/text.h"
 #include "model/symbols.h"
 
 enum { MODEL_MAX_CONFIGS = 1 << 24, MODEL_MAX_ROWS = 1 << 27 };
@@ -62,10 +63,30 @@ typedef struct {
     int start_count;        /* of the numbers in those */
 } Variable;
 
+/* A noisy reading of the state. */
+typedef struct {
+    const char *name;
+    InternTable labels;   /* none if it reads a number */
+    int selector, *block; /* as in RateFormulas */
+    int count;
+    Formula *chance; /* by block and label; or a density for each block */
+    Expr *logarithm; /* of each density */
+    VarSet uses;
+    Text text; /* its lines */
+    long line;
+} Sensor;
+
+typedef struct {
+    InternTable names;
+    Sensor *item;
+    int reading; /* the symbol x */
+} Sensors;
+
 typedef struct {
     InternTable names;
     int count;
     Variable *vars;
+    Sensors sensors;
     Symbols *symbols; /* NULL unless it was parsed */
     int *origin;      /* in a part of a model: the number of each variable in the whole */
 } Model;

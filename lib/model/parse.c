@@ -12,9 +12,10 @@
 #include "csv/stream.h"
 #include "model/formula.h"
 #include "model/parse_cim.h"
+#include "model/sensor.h"
 #include "model/start.h"
 
-typedef enum { ROW, PARAM, VARIABLE, CIM, INITIAL, LET } Keyword;
+typedef enum { ROW, PARAM, VARIABLE, CIM, INITIAL, LET, SENSOR, EMIT } Keyword;
 
 /* A line that waits for the declarations. */
 typedef struct {
@@ -31,7 +32,8 @@ typedef struct {
 
 static Keyword keyword_of(const Reader *r)
 {
-    static const char *const words[] = {"", "param", "variable", "cim", "initial", "let"};
+    static const char *const words[] = {"",        "param", "variable", "cim",
+                                        "initial", "let",   "sensor",   "emit"};
     if (r->lexer.kind == TOKEN_WORD && !reader_at_arrow_row(r))
         for (Keyword k = PARAM; k < LENGTH(words); k++)
             if (!strcasecmp(r->lexer.word.data, words[k]))
@@ -103,6 +105,7 @@ static void read_param(Reader *r)
         derived |= expr.steps[i].op == OP_SYMBOL;
     param->symbol =
         symbols_add(s, (Symbol){SYMBOL_FORMULA, .expr = derived ? expr : (Expr){0}}, value);
+    reader_mark(r, (Span){SPAN_PARAM, name, value}, text);
     symbols_check_range(s, s->names.count - 1, value, param->given ? COMMAND_LINE : place);
 }
 
@@ -160,9 +163,10 @@ static Lines read_declarations(Reader *r, Input *input)
             continue;
         Keyword keyword = keyword_of(r);
         if (keyword == ROW && !in_block)
-            fail_at(input->place, "expected param, variable, let, cim or initial at '%.40s'",
+            fail_at(input->place,
+                    "expected param, variable, let, cim, initial, sensor or emit at '%.40s'",
                     r->lexer.start);
-        in_block = keyword == CIM || (in_block && (keyword == ROW || keyword == LET));
+        in_block = keyword == CIM || (in_block && (keyword == ROW || keyword >= LET));
         if (keyword != PARAM && keyword != VARIABLE) {
             PUSH(waiting.item, waiting.count,
                  (Line){keyword, input->place.line, waiting.text.length});
@@ -207,11 +211,15 @@ static void read_lets(Reader *r, Lines *lines)
     Symbols *s = r->model->symbols;
     int first = s->names.count;
     for (Line *line = lines->item; line < lines->item + lines->count; line++) {
-        if (line->keyword == LET && is_row_after_all(r, lines, line))
+        if (line->keyword >= LET && is_row_after_all(r, lines, line))
             line->keyword = ROW;
-        if (line->keyword != LET)
+        if (line->keyword != LET && line->keyword != SENSOR)
             continue;
         open_line(r, lines, line);
+        if (line->keyword == SENSOR) {
+            sensor_declare(r);
+            continue;
+        }
         if (intern_find(&r->model->names, r->lexer.word.data) >= 0 ||
             !strcmp(r->lexer.word.data, "pi"))
             fail_at(r->lexer.place, "the name '%.80s' is taken, so a let cannot have it",
@@ -230,7 +238,7 @@ static void read_laws(Reader *r, const Lines *lines)
     for (const Line *line = lines->item; line < lines->item + lines->count; line++) {
         if (line->keyword != ROW)
             cim_close_block(r);
-        if (line->keyword == LET)
+        if (line->keyword == LET || line->keyword == SENSOR)
             continue;
         open_line(r, lines, line);
         if (line->keyword == CIM) {
@@ -238,10 +246,12 @@ static void read_laws(Reader *r, const Lines *lines)
             r->block.var = reader_heading(r, false);
         } else if (line->keyword == INITIAL) {
             start_read(r);
+        } else if (line->keyword == EMIT) {
+            sensor_read_emit(r);
         } else if (r->block.var >= 0) {
             cim_read_row(r);
         } else {
-            fail_at(r->lexer.place, "expected a keyword at '%.40s': a let ends the cim above it",
+            fail_at(r->lexer.place, "expected a keyword at '%.40s': the cim above has ended",
                     r->lexer.start);
         }
     }
@@ -259,6 +269,8 @@ static void resolve(Reader *r, const char *file, bool rates)
             cim_resolve(r, v);
         start_resolve(r, v);
     }
+    for (int s = 0; s < model->sensors.names.count; s++)
+        sensor_resolve(r, s);
     int stuck, *order = model_start_order(model, &stuck);
     if (!order)
         fail_at((Place){file, r->drafts[stuck].line},
@@ -266,10 +278,14 @@ static void resolve(Reader *r, const char *file, bool rates)
     free(order);
 }
 
-Model *model_parse(Input *input, List defines, bool rates)
+static Model *parse(Input *input, List defines, bool rates, Spans *spans)
 {
-    Reader r = {NEW(Model, 1), NEW(Draft, 1), .overrides = params_from_options(defines),
-                .budget = MODEL_MAX_ROWS, .block.var = -1};
+    Reader r = {NEW(Model, 1),
+                NEW(Draft, 1),
+                .overrides = params_from_options(defines),
+                .budget = MODEL_MAX_ROWS,
+                spans,
+                .block.var = -1};
     Place file = input->place;
     Symbols *symbols = r.model->symbols = NEW(Symbols, 1);
     symbols->file = file.file;
@@ -290,11 +306,20 @@ Model *model_parse(Input *input, List defines, bool rates)
     return r.model;
 }
 
-Model *model_read(const char *path, List defines)
+Model *model_parse(Input *input, List defines, bool rates)
 {
-    Input *input = input_open(path);
+    return parse(input, defines, rates, NULL);
+}
+
+Model *model_parse_spans(Input *input, List defines, Spans *spans)
+{
     Stream stream = stream_of_text(input);
     if (stream != STREAM_MODEL && stream != STREAM_UNKNOWN)
         stream_refuse((Place){input->place.file, 1}, stream, "a model");
-    return model_parse(input, defines, true);
+    return parse(input, defines, true, spans);
+}
+
+Model *model_read(const char *path, List defines)
+{
+    return model_parse_spans(input_open(path), defines, NULL);
 }

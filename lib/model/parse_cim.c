@@ -9,11 +9,30 @@
 #include "base/pattern.h"
 #include "model/rates.h"
 
-static Entry read_rate(Reader *r, const char *text)
+static Entry read_rate(Reader *r, const char *text, const char *from, const char *to)
 {
     Entry entry = {0};
     entry.rate = reader_amount(r, text, "rate", &entry.formula);
+    if (!r->spans || entry.formula.expr.count || entry.rate == 0)
+        return entry;
+    Text name = {0};
+    const char *parts[] = {r->model->vars[r->block.var].name,
+                           " ",
+                           from,
+                           "->",
+                           to,
+                           r->heading.length ? " " : "",
+                           r->heading.data};
+    for (size_t i = 0; i < LENGTH(parts); i++)
+        text_add(&name, parts[i]);
+    reader_mark(r, (Span){SPAN_RATE, name.data, entry.rate}, text);
     return entry;
+}
+
+static const char *state_name(const Reader *r, int state)
+{
+    const InternTable *states = &r->model->vars[r->block.var].states;
+    return states->key[MIN(state, states->count - 1)];
 }
 
 static void add_entry(Reader *r, int from, int to, Entry entry)
@@ -54,7 +73,12 @@ static void read_step(Reader *r)
     double stride = read_stride(r, arrow + 2 + strspn(arrow + 2, READER_BLANKS));
     const Variable *var = &r->model->vars[r->block.var];
     const double *numbers = formula_numbers(r->model, r->block.var);
-    Entry entry = read_rate(r, reader_rest(r));
+    Text target = {0};
+    text_add(&target, var->name);
+    text_add(&target, stride > 0 ? "+" : "");
+    text_add_number(&target, stride);
+    Entry entry = read_rate(r, reader_rest(r), var->name, target.data);
+    free(target.data);
     int size = var->states.count, before = r->block.count;
     cases_spend(&r->budget, size, r->lexer.place);
     InternTable places = {0}; /* needed only where the numbers are out of step with their order */
@@ -93,7 +117,7 @@ static void read_arrow_row(Reader *r)
     if (from == to)
         fail_at(lexer->place, "a state cannot move to itself");
     lexer_advance(lexer);
-    add_entry(r, from, to, read_rate(r, reader_rest(r)));
+    add_entry(r, from, to, read_rate(r, reader_rest(r), state_name(r, from), state_name(r, to)));
 }
 
 /* NaN if it varies with the state, and so cannot be checked. */
@@ -127,10 +151,11 @@ static void read_matrix_row(Reader *r)
         if (to != from && !strcmp(word, "."))
             fail_at(place, "a dot stands only on the diagonal");
         if (to != from) {
-            add_entry(r, from, to, read_rate(r, word));
+            add_entry(r, from, to, read_rate(r, word, state_name(r, from), state_name(r, to)));
             sum += r->block.entries[r->block.count - 1].rate;
         } else if (strcmp(word, ".") != 0) {
             diagonal = read_diagonal(r, word);
+            reader_mark(r, (Span){SPAN_DIAGONAL}, word);
         }
     }
     if (to != size)
@@ -210,8 +235,9 @@ void cim_close_block(Reader *r)
     r->block.count = r->block.matrix_rows = 0;
 }
 
-static void describe_block(const Variable *var, int block, Text *out)
+static void describe_block(const void *owner, int block, Text *out)
 {
+    const Variable *var = owner;
     for (int from = 0; from < var->states.count; from++) {
         const int *first = var->table.first + block * var->states.count + from;
         for (int m = first[0]; m < first[1]; m++) {
@@ -224,24 +250,11 @@ static void describe_block(const Variable *var, int block, Text *out)
     }
 }
 
-/* A symbol for the number of the configuration of a rule's parents. */
-static int configuration_symbol(Symbols *symbols, const Rule *rule)
-{
-    Expr expr = {0};
-    for (int i = 0; i < rule->parents; i++) {
-        int atom = symbols_add(symbols, (Symbol){SYMBOL_POSITION, true, .var = rule->parent[i]}, 0);
-        Step steps[] = {
-            {OP_SYMBOL, atom}, {OP_NUMBER, 0, rule->stride[i]}, {OP_MULTIPLY}, {OP_ADD}};
-        expr_append(&expr, (Expr){i ? 4 : 3, steps});
-    }
-    return rule->parents ? symbols_formula(symbols, expr) : -1;
-}
-
 void cim_resolve(Reader *r, int v)
 {
     Model *model = r->model;
     Variable *var = &model->vars[v];
-    CaseSet set = {model, v, "cim", r->drafts[v].cims, describe_block, &r->budget};
+    CaseSet set = {model, var->name, "cim", r->drafts[v].cims, describe_block, var, &r->budget};
     long line = set.cases.item[0].line;
     bool sparse = cases_are_sparse(&set);
     int selector = sparse ? cases_selector(&set) : -1;
@@ -257,8 +270,7 @@ void cim_resolve(Reader *r, int v)
     for (int m = 0; m < f->moves.move_count; m++)
         symbols_collect(model->symbols, f->formula[m].expr, &f->uses);
     f->by_block = !sparse && !f->uses.count;
-    f->selector =
-        sparse || f->by_block ? selector : configuration_symbol(model->symbols, &var->cim);
+    f->selector = sparse || f->by_block ? selector : cases_configuration(model->symbols, &var->cim);
     f->configs = sparse ? 0 : var->cim.configs;
     f->block = sparse ? NULL : var->cim.block;
     if (f->selector >= 0)

@@ -1,6 +1,7 @@
 #include "model/question.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -116,9 +117,8 @@ void question_bind(Question *q, Model *model)
 
 void question_refuse(const Question *q, const Model *model, int symbol, const int *state)
 {
-    Program program;
-#pragma omp critical /* other threads may find the same */
-    program = program_make(model, (VarSet){1, &symbol}, INFINITY);
+    flockfile(stderr); /* for good, as other threads may find the same */
+    Program program = program_make(model, (VarSet){1, &symbol}, INFINITY);
     const char *when = program_describe(model, &program, state);
     if (symbol == q->event)
         fail("the formula of --event is undefined%s", when);

@@ -1,6 +1,7 @@
 #include "model/rates.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "base/alloc.h"
 #include "model/cases.h"
@@ -86,6 +87,21 @@ Rates rates_evaluate(const Variable *var, int from, const double *value, Move *r
                      : evaluate_row(var->formulas, block * var->states.count + from, value, room);
 }
 
+Rates rates_as_written(const Model *model, int v, const int *state, const double *value,
+                       const Formula **formulas)
+{
+    const Variable *var = &model->vars[v];
+    const RateFormulas *f = var->formulas;
+    *formulas = NULL;
+    if (!f)
+        return rates_in_state(model, v, state);
+    ASSERT(f->by_block || !rates_are_tabulated(var));
+    int block = f->by_block ? rule_block(&var->cim, state) : block_of(f, value);
+    const int *first = f->moves.first + (ptrdiff_t)MAX(block, 0) * var->states.count + state[v];
+    *formulas = f->formula + *first;
+    return (Rates){f->moves.moves + *first, first[1] - *first};
+}
+
 _Noreturn static void refuse_row(const Model *model, int v, int row, const double *value,
                                  const char *when)
 {
@@ -111,13 +127,9 @@ void rates_refuse(const Model *model, int v, const int *state)
 {
     const Variable *var = &model->vars[v];
     const Symbols *s = model->symbols;
-    double *value;
-    Program program;
-#pragma omp critical /* other threads may find the same */
-    {
-        value = alloc_copy(s->value, (size_t)s->count * sizeof *value);
-        program = program_make(model, var->formulas->uses, INFINITY);
-    }
+    flockfile(stderr); /* for good, as other threads may find the same */
+    double *value = alloc_copy(s->value, (size_t)s->count * sizeof *value);
+    Program program = program_make(model, var->formulas->uses, INFINITY);
     program_run(model, &program, state, value);
     const char *when = program_describe(model, &program, state);
     int block = block_of(var->formulas, value);

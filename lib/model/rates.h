@@ -20,6 +20,10 @@ int rates_widest(const Variable *var);
 /* Of a variable that is not tabulated. `value` has the symbols that it uses, in a state where it is
  * in `from`. The exit rate is NaN if a rate is negative or not finite. */
 Rates rates_evaluate(const Variable *var, int from, const double *value, Move *room);
+/* The moves out of a state as they were written, whatever their rates are now; with their formulas,
+ * or NULL if all are plain numbers. `value` is needed only if the variable is not tabulated. */
+Rates rates_as_written(const Model *model, int v, const int *state, const double *value,
+                       const Formula **formulas);
 /* Makes the program for its formulas, as by program_make, and returns its parents. */
 VarSet rates_program(const Model *model, int v, double most, Program *program);
 /* Fails with the cause, for a state where that was so. */

@@ -71,16 +71,41 @@ double reader_amount(Reader *r, const char *text, const char *what, Formula *for
     return value;
 }
 
-int reader_heading(Reader *r, bool initial)
+void reader_mark(Reader *r, Span span, const char *text)
+{
+    if (!r->spans)
+        return;
+    span.line = r->lexer.place.line;
+    span.from_end = (size_t)((r->lexer.limit - r->lexer.start) - (text - r->scratch.data));
+    span.length = strlen(text);
+    while (span.length && strchr(READER_BLANKS, text[span.length - 1]))
+        span.length--;
+    PUSH(r->spans->item, r->spans->count, span);
+}
+
+Case reader_case(Reader *r)
 {
     Lexer *lexer = &r->lexer;
-    int v = model_find(r->model, lexer->place, lexer_name(lexer, "a variable"));
     Case heading = {.line = lexer->place.line};
-    lexer_advance(lexer);
+    const char *start = lexer->start;
     if (lexer->kind == TOKEN_BAR) {
         lexer_advance(lexer);
         heading.condition = condition_take(lexer, r->model);
     }
+    size_t length = (size_t)(lexer->start - start);
+    while (length && strchr(READER_BLANKS, start[length - 1]))
+        length--;
+    r->heading.length = 0;
+    text_append(&r->heading, start, r->spans ? length : 0);
+    return heading;
+}
+
+int reader_heading(Reader *r, bool initial)
+{
+    Lexer *lexer = &r->lexer;
+    int v = model_find(r->model, lexer->place, lexer_name(lexer, "a variable"));
+    lexer_advance(lexer);
+    Case heading = reader_case(r);
     for (int i = 0; i < heading.condition.count; i++)
         if (heading.condition.terms[i].var == v)
             fail_at(lexer->place, "'%.80s' cannot be its own parent", r->model->vars[v].name);

@@ -4,6 +4,7 @@
 
 #include "math/expr_parse.h"
 #include "model/cases.h"
+#include "model/span.h"
 
 #define READER_BLANKS " \t\f\v"
 
@@ -25,6 +26,9 @@ typedef struct {
     Lexer lexer;
     Text scratch;
     double budget;
+    Spans *spans; /* or NULL */
+    Text heading; /* for those: the condition of the block */
+    Cases *emits; /* by sensor */
     struct {
         int var; /* or -1 outside a cim block */
         int matrix_rows, count;
@@ -41,6 +45,10 @@ char *reader_word(char **rest);
 /* The value of a number or formula, which may not be negative. It is NaN if that varies with the
  * state, which only a rate may. */
 double reader_amount(Reader *r, const char *text, const char *what, Formula *formula);
+/* Records a span, if they are wanted, for some of the text from reader_rest. */
+void reader_mark(Reader *r, Span span, const char *text);
+/* Takes "[| CONDITION]". */
+Case reader_case(Reader *r);
 /* "NAME [| CONDITION]", which it adds to the variable's cim or initial cases. Returns the variable.
  */
 int reader_heading(Reader *r, bool initial);

@@ -88,8 +88,9 @@ void start_read(Reader *r)
     free(written);
 }
 
-static void describe_law(const Variable *var, int block, Text *out)
+static void describe_law(const void *owner, int block, Text *out)
 {
+    const Variable *var = owner;
     for (int i = block * var->states.count; i < (block + 1) * var->states.count; i++) {
         text_append(out, &var->start[i], sizeof(double));
         if (var->start_formula && var->start_formula[i].expr.count)
@@ -104,8 +105,9 @@ void start_resolve(Reader *r, int v)
     if (!draft->initials.count)
         return;
     draft->line = draft->initials.item[0].line;
-    r->model->vars[v].initial = cases_resolve(
-        &(CaseSet){r->model, v, "initial", draft->initials, describe_law, &r->budget});
+    r->model->vars[v].initial =
+        cases_resolve(&(CaseSet){r->model, r->model->vars[v].name, "initial", draft->initials,
+                                 describe_law, &r->model->vars[v], &r->budget});
 }
 
 void start_refresh(Model *model, int v)
@@ -127,13 +129,14 @@ void start_refresh(Model *model, int v)
     }
 }
 
-void start_set(Model *model, const Term *term)
+void start_set(Variable *var, const char *states)
 {
-    Variable *var = &model->vars[term->var];
+    int size = var->start_count = var->states.count, count = 0;
     var->initial = rule_single();
     var->start_formula = NULL;
-    var->start_count = var->states.count;
-    var->start = NEW(double, (size_t)var->states.count);
-    for (int i = 0; i < term->count; i++)
-        var->start[term->states[i]] = 1.0 / term->count;
+    var->start = NEW(double, (size_t)size);
+    for (int s = 0; s < size; s++)
+        count += states[s];
+    for (int s = 0; s < size; s++)
+        var->start[s] = (double)states[s] / count;
 }

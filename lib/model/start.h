@@ -10,7 +10,7 @@ void start_read(Reader *r);
 void start_resolve(Reader *r, int v);
 /* After a change to the parameters. The old laws are left to any other owner. */
 void start_refresh(Model *model, int v);
-/* The variable starts uniformly in these states, whatever the others do. */
-void start_set(Model *model, const Term *term);
+/* The variable starts uniformly in some states, a byte for each, whatever the others do. */
+void start_set(Variable *var, const char *states);
 
 #endif

@@ -4,19 +4,28 @@
 #include "model/rates.h"
 #include "model/start.h"
 
+static void start_in(Model *model, const Term *term)
+{
+    char *states = NEW(char, (size_t)model->vars[term->var].states.count);
+    for (int i = 0; i < term->count; i++)
+        states[term->states[i]] = 1;
+    start_set(&model->vars[term->var], states);
+    free(states);
+}
+
 void variant_set_initial(Model *model, List conditions)
 {
     for (int i = 0; i < conditions.count; i++) {
         Condition condition = condition_parse(model, COMMAND_LINE, conditions.item[i]);
         for (int t = 0; t < condition.count; t++)
-            start_set(model, &condition.terms[t]);
+            start_in(model, &condition.terms[t]);
     }
 }
 
 static void hold(Model *model, const Term *term)
 {
     Variable *var = &model->vars[term->var];
-    start_set(model, term);
+    start_in(model, term);
     var->cim = rule_single();
     var->formulas = NULL;
     var->table = (RateTable){0};

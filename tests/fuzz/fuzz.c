@@ -153,7 +153,9 @@ static void import(Input *input)
 
 static void parse(const char *parser, const char *text, size_t size)
 {
-    static const char weather[] = "variable rain no \"a|b\" yes\nvariable cloudy no yes\n";
+    static const char weather[] =
+        "variable rain no \"a|b\" yes\nvariable cloudy no yes\n"
+        "param z 0\nsensor wet a b\nemit wet 1 0\nsensor mm\nemit mm exp(-x)\n";
     Input *input = input_from_text("fuzz", text, size);
     if (!strcmp(parser, "model")) {
         explore(model_parse(input, (List){0}, true));
@@ -171,8 +173,8 @@ static void parse(const char *parser, const char *text, size_t size)
     } else if (!strcmp(parser, "trajectory")) {
         read_trajectories(input, size % 2);
     } else if (!strcmp(parser, "evidence")) {
-        evidence_read(input,
-                      model_parse(input_from_text("", weather, strlen(weather)), (List){0}, false));
+        evidence_read(input, settings_new(model_parse(input_from_text("", weather, strlen(weather)),
+                                                      (List){0}, false)));
     } else if (!strcmp(parser, "matrix")) {
         source_read(input, (List){0});
     } else if (size % 3 == 0) {

@@ -97,7 +97,7 @@ static double known_by(const Subject *subject, double time, int variables, Subje
     const Observation *next = subject->seen, *end = next + subject->count;
     for (; next < end && next->time <= time; next++) {
         PUSH(known->seen, known->count, *next);
-        if (next->var == OBSERVED_SETTING)
+        if (next->var < 0)
             continue;
         constraint += (next->after != NULL) - held[next->var];
         held[next->var] = next->after != NULL;
@@ -105,7 +105,7 @@ static double known_by(const Subject *subject, double time, int variables, Subje
     free(held);
     if (!constraint)
         return next < end ? nextafter(next->time, 0) : INFINITY;
-    while (next->var == OBSERVED_SETTING)
+    while (next->var < 0)
         next++;
     PUSH(known->seen, known->count, (Observation){time, next->var, .line = next->line});
     return time;

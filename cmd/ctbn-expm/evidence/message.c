@@ -1,6 +1,7 @@
 #include "evidence/message.h"
 
 #include "base/alloc.h"
+#include "model/sensor.h"
 
 Message message_new(size_t n)
 {
@@ -75,6 +76,33 @@ static Wide *jump(Wide *weight, const Operator *op, Direction direction, const c
     free(weight);
     free(moves);
     return next;
+}
+
+void message_read_sensor(Message *m, const StateSpace *space, const Observation *seen,
+                         const char *file)
+{
+    const Model *model = space->model;
+    const Sensor *sensor = &model->sensors.item[seen->sensor];
+    Program program = program_make(model, sensor->uses, INFINITY);
+    int *state = NEW(int, (size_t)model->count);
+    for (size_t i = 0; i < space->size; i++) {
+        statespace_values(space, i, state);
+        program_run(model, &program, state, model->symbols->value);
+        double chance =
+            sensor_log_chance(model, sensor, seen->labels, seen->reading, model->symbols->value);
+        if (isnan(chance) && file && m->weight[i].m > 0)
+            fail_at((Place){file, seen->line},
+                    "the law of '%.80s' (%s:%ld) is negative or undefined for this row, or does "
+                    "not sum to 1%s",
+                    sensor->name, model->symbols->file, sensor->line,
+                    program_describe(model, &program, state));
+        Wide factor = chance > -INFINITY ? wide_exp(chance) : wide(0);
+        m->weight[i] = wide_multiply(m->weight[i], factor);
+        if (m->underflow)
+            m->underflow[i] = wide_multiply(m->underflow[i], factor);
+    }
+    free(state);
+    program_free(&program);
 }
 
 void message_observe(Message *m, const StateSpace *space, const Operator *op, Direction direction,

@@ -27,6 +27,10 @@ Wide message_flatten(const Wide *weight, size_t n, double *out);
 /* Clears the states that are not alive (NULL: none), and forgets underflow that no longer counts.
  */
 void message_confine(Message *m, size_t n, const char *alive);
+/* Where the sensor's law is invalid, the weight becomes 0; but with the `file` of the evidence,
+ * that is an error in a state that has any. */
+void message_read_sensor(Message *m, const StateSpace *space, const Observation *seen,
+                         const char *file);
 void message_observe(Message *m, const StateSpace *space, const Operator *op, Direction direction,
                      const Observation *seen);
 

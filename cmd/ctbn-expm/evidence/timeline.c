@@ -31,7 +31,7 @@ void timeline_lay_out(Timeline *t, const Subject *subject, const double *times, 
         for (; seen < end && seen->time == time; seen++, moment.count++)
             if (seen->var == OBSERVED_SETTING)
                 setting = seen->setting;
-            else
+            else if (seen->var >= 0)
                 constraint[seen->var] = seen->after;
         moment.setting = setting;
         moment.constraint = constraint_number(t, constraint, setting);
@@ -76,7 +76,10 @@ static Propagator *propagator_for(Timeline *t, int constraint)
         }
         int setting;
         memcpy(&setting, sets + model->count, sizeof setting);
-        regime->own = setting == t->setting ? NULL : t->make_operator(t->context, setting);
+        if (setting != t->setting) {
+            StateSpace space = t->space_for(t->context, setting);
+            regime->own = operator_new(&space, &(Sparse){0});
+        }
         regime->propagator.chain = chain_make(regime->own ? regime->own : t->op, regime->alive);
     }
     /* Relative errors add up along the way, and count twice in a ratio. */
@@ -107,6 +110,11 @@ double timeline_fastest(Timeline *t, const Subject *subject)
 static void observe(Timeline *t, Message *m, const Moment *moment, Direction direction,
                     const Observation *seen)
 {
+    if (seen->var == OBSERVED_SENSOR) {
+        StateSpace space = t->space_for(t->context, moment->setting);
+        message_read_sensor(m, &space, seen, direction == FORWARD ? t->file : NULL);
+        return;
+    }
     const Moment *before = moment > t->moments ? moment - 1 : moment;
     bool other_rates = seen->jump && before->setting != t->setting;
     message_observe(m, t->space,
@@ -132,7 +140,8 @@ static bool observe_forward(Timeline *t, Message *m, const Moment *moment)
             fail_at((Place){t->file, seen->line},
                     "impossible evidence: after what comes before, the model gives this row for "
                     "'%.80s' probability 0",
-                    t->space->model->vars[seen->var].name);
+                    seen->var >= 0 ? t->space->model->vars[seen->var].name
+                                   : t->space->model->sensors.item[seen->sensor].name);
         return false;
     }
     return true;

@@ -31,7 +31,7 @@ typedef struct {
     const char *file;
     double tolerance;
     int setting; /* of the parameters in `op`, which holds until an observation changes it */
-    Operator *(*make_operator)(const void *context, int setting);
+    StateSpace (*space_for)(const void *context, int setting);
     const void *context;
     bool widely; /* advance in wide numbers throughout */
     size_t count;

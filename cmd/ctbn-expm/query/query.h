@@ -28,6 +28,8 @@ typedef struct {
     VarSet chosen;     /* the variables that are reported, or that the conditions name */
     Evidence evidence; /* no subjects if there is none */
     bool filter;
+    bool start_first, has_covariates;
+    VarSet *sensed; /* by sensor: the variables that it reads */
 } Query;
 
 /* `width` numbers for each subject and distinct time; for a likelihood, one for each subject. */

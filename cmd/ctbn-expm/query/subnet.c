@@ -5,7 +5,9 @@
 
 #include "base/alloc.h"
 #include "matrix/memory.h"
+#include "matrix/vector.h"
 #include "model/reachable.h"
+#include "query/course.h"
 #include "solve/limit.h"
 
 enum {
@@ -17,27 +19,69 @@ enum {
     BYTES_PER_MOVE = 24 /* the rows, and their transpose */
 };
 
-static Model *model_of_phase(const Query *query, int phase)
+/* The settings that the process may pass through: the phases, or else all covariates. */
+static int count_settings(const Query *query)
 {
-    return settings_model(query->settings, query->schedule.phase[phase].setting);
+    return query->has_covariates ? query->settings->values.count - 1 : query->schedule.count;
 }
 
-/* Each phase goes on from all that those before have reached. Returns NULL past the budget. */
+static int setting_at(const Query *query, int i)
+{
+    return query->has_covariates ? i + 1 : query->schedule.phase[i].setting;
+}
+
+static Model *first_model(const Query *query)
+{
+    return settings_model(query->settings, query->schedule.phase->setting);
+}
+
+static const Model *part_for(const Subnet *subnet, int setting)
+{
+    if (!subnet->parts[setting])
+        subnet->parts[setting] =
+            joint_part(settings_model(subnet->query->settings, setting), subnet->set);
+    return subnet->parts[setting];
+}
+
+static bool add_starts(const Subnet *subnet, StateList *list, SearchBudget budget)
+{
+    const Query *query = subnet->query;
+    if (!query->start_first && !query->has_covariates)
+        return reachable_add_start(list, part_for(subnet, query->schedule.phase->setting), budget);
+    bool fits = true;
+    Course course = {0};
+    for (int i = 0; fits && i < query->evidence.count; i++) {
+        course_select(&course, query, subnet->set, &query->evidence.subjects[i]);
+        const Model *part = part_for(subnet, course.setting);
+        Model own = course_open_start(&course, query, part);
+        fits = reachable_add_start(list, &own, budget);
+        course_close_start(&own, part);
+    }
+    free(course.own.seen);
+    return fits;
+}
+
+/* Each phase goes on from all that those before have reached; covariates come in any order. Returns
+ * NULL past the budget. */
 static StateList *search(const Query *query, VarSet set, int stop, double most)
 {
     SearchBudget budget = {most, memory_limit(), MEMORY_PER_STATE, BYTES_PER_MOVE};
-    const Model *part = joint_part(model_of_phase(query, 0), set);
+    size_t settings = (size_t)query->settings->values.count, *closed_at = NEW(size_t, settings);
+    Subnet subnet = {query, set, .parts = NEW(Model *, settings)};
+    const Model *part = part_for(&subnet, query->schedule.phase->setting);
     StateList *list = statelist_new(part);
-    bool fits = reachable_add_start(list, part, budget);
-    size_t *closed_at = NEW(size_t, (size_t)query->settings->values.count); /* by setting */
-    for (int phase = 0; fits && phase < query->schedule.count; phase++) {
-        size_t *closed = &closed_at[query->schedule.phase[phase].setting];
-        if (*closed < list->count)
-            fits = reachable_extend(
-                list, phase ? joint_part(model_of_phase(query, phase), set) : part, stop, budget);
-        *closed = list->count;
+    bool fits = add_starts(&subnet, list, budget);
+    for (size_t before = 0; fits && before < list->count;) {
+        before = query->has_covariates ? list->count : SIZE_MAX;
+        for (int i = 0; fits && i < count_settings(query); i++) {
+            int setting = setting_at(query, i);
+            if (closed_at[setting] < list->count)
+                fits = reachable_extend(list, part_for(&subnet, setting), stop, budget);
+            closed_at[setting] = list->count;
+        }
     }
     free(closed_at);
+    free(subnet.parts);
     if (fits) {
         statelist_sort(list);
         report_note("%zu states can be reached, of %.4g", list->count, joint_size(part));
@@ -51,8 +95,8 @@ static StateList *search(const Query *query, VarSet set, int stop, double most)
 static bool product_is_valid(const Query *query, VarSet set, bool by_tables)
 {
     bool valid = true;
-    for (int phase = 0; valid && phase < query->schedule.count; phase++) {
-        Model *model = model_of_phase(query, phase);
+    for (int i = 0; valid && i < count_settings(query); i++) {
+        Model *model = settings_model(query->settings, setting_at(query, i));
         valid = by_tables ? joint_tabulate(model, set)
                           : !isnan(joint_moves(joint_part(model, set), NULL));
     }
@@ -76,7 +120,7 @@ _Noreturn static void refuse(const Model *model, VarSet set, double product)
 
 static StateList *choose_states(const Query *query, VarSet set, int stop)
 {
-    Model *model = model_of_phase(query, 0);
+    Model *model = first_model(query);
     double product = 1;
     for (int i = 0; i < set.count; i++)
         product *= model->vars[set.var[i]].states.count;
@@ -105,17 +149,39 @@ static StateList *choose_states(const Query *query, VarSet set, int stop)
     return list;
 }
 
+static Subnet open_on(const Query *query, VarSet set, const StateList *list)
+{
+    Subnet subnet = {query, set, .parts = NEW(Model *, (size_t)query->settings->values.count)};
+    subnet.space = statespace_make(part_for(&subnet, query->schedule.phase->setting), list);
+    return subnet;
+}
+
 Subnet subnet_open(const Query *query, VarSet set, int stop)
 {
     const Source *source = &query->source;
     if (source->matrix.n)
         return (Subnet){query, set, statespace_make(source->model, source->list)};
-    const StateList *list = choose_states(query, set, stop);
-    return (Subnet){query, set, statespace_make(joint_part(model_of_phase(query, 0), set), list)};
+    return open_on(query, set, choose_states(query, set, stop));
+}
+
+Subnet subnet_open_listed(const Query *query, VarSet set)
+{
+    const StateList *list = search(query, set, -1, INFINITY);
+    if (!list)
+        refuse(first_model(query), set, joint_size(joint_shape(first_model(query), set)));
+    return open_on(query, set, list);
+}
+
+void subnet_check_start(const Subnet *subnet, const double *start)
+{
+    if (subnet->query->source.list && vector_sum(start, subnet->space.size) < 1 - 1e-9)
+        fail("the matrix has only the states that its model's own start reaches, and this start is "
+             "not among them: give the model in its place");
 }
 
 void subnet_close(Subnet *subnet)
 {
+    free(subnet->parts);
     if (!subnet->query->source.matrix.n)
         statelist_free((StateList *)subnet->space.list);
 }
@@ -124,7 +190,5 @@ StateSpace subnet_space(const Subnet *subnet, int setting)
 {
     if (setting == subnet->query->schedule.phase->setting)
         return subnet->space;
-    return statespace_make(
-        joint_part(settings_model(subnet->query->settings, setting), subnet->set),
-        subnet->space.list);
+    return statespace_make(part_for(subnet, setting), subnet->space.list);
 }

@@ -8,11 +8,16 @@ typedef struct {
     const Query *query;
     VarSet set;       /* its variables in the whole model */
     StateSpace space; /* under the first setting of the schedule */
+    Model **parts;    /* by setting, once it is needed */
 } Subnet;
 
 /* Chooses the cheaper, and fails if neither fits in memory. The process stops where the symbol
  * `stop` is not 0; that is -1 if it never does. */
 Subnet subnet_open(const Query *query, VarSet set, int stop);
+/* Always as a list. */
+Subnet subnet_open_listed(const Query *query, VarSet set);
+/* Fails if some of a law at the start is outside the states of a matrix. */
+void subnet_check_start(const Subnet *subnet, const double *start);
 void subnet_close(Subnet *subnet);
 /* The same states, with the rates of any setting. */
 StateSpace subnet_space(const Subnet *subnet, int setting);

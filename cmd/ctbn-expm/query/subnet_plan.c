@@ -40,19 +40,29 @@ static VarSet *components(Planner *p, VarSet seeds)
     return groups;
 }
 
-static VarSet observed_variables(const Query *query, bool *seen)
+static void add_observed(Planner *p, VarSet *set, VarSet more)
+{
+    for (int i = 0; i < more.count; i++)
+        if (!p->seen[more.var[i]]) {
+            PUSH(set->var, set->count, more.var[i]);
+            p->seen[more.var[i]] = true;
+        }
+    unite(p, *more.var, more);
+}
+
+/* Those that one sensor reads are united. */
+static VarSet observed_variables(Planner *p, const Query *query)
 {
     VarSet set = {0};
-    for (int s = 0; s < query->evidence.count; s++)
-        for (size_t i = 0; i < query->evidence.subjects[s].count; i++) {
-            int v = query->evidence.subjects[s].seen[i].var;
-            if (v == OBSERVED_SETTING || seen[v])
-                continue;
-            PUSH(set.var, set.count, v);
-            seen[v] = true;
-        }
+    for (const Subject *s = query->evidence.subjects;
+         s < query->evidence.subjects + query->evidence.count; s++)
+        for (Observation *seen = s->seen; seen < s->seen + s->count; seen++)
+            if (seen->var != OBSERVED_SETTING)
+                add_observed(p, &set,
+                             seen->var >= 0 ? (VarSet){1, &seen->var}
+                                            : query->sensed[seen->sensor]);
     for (int i = 0; i < set.count; i++)
-        seen[set.var[i]] = false;
+        p->seen[set.var[i]] = false;
     return set;
 }
 
@@ -159,7 +169,7 @@ Subnets subnet_cover(const Query *query, const VarSet *targets, int count, int *
         memset(owner, 0, (size_t)count * sizeof *owner);
         return whole_matrix(&p);
     }
-    VarSet observed = observed_variables(query, p.seen);
+    VarSet observed = observed_variables(&p, query);
     int total = count + observed.count, *owners = NEW(int, (size_t)total);
     VarSet *all = NEW(VarSet, (size_t)total);
     for (int i = 0; i < total; i++)
@@ -205,7 +215,6 @@ Subnets subnet_plan(const Query *query)
         return subnet_cover(query, targets, (int)count, NEW(int, count));
     }
     Planner p = new_planner(query->source.model);
-    return query->source.matrix.n
-               ? whole_matrix(&p)
-               : independent_subnets(&p, query, observed_variables(query, p.seen));
+    return query->source.matrix.n ? whole_matrix(&p)
+                                  : independent_subnets(&p, query, observed_variables(&p, query));
 }

@@ -6,6 +6,7 @@
 #include "evidence/average.h"
 #include "matrix/memory.h"
 #include "matrix/vector.h"
+#include "query/course.h"
 #include "solve/transient.h"
 
 #define RELATIVE_BOUND 1e-6
@@ -44,35 +45,35 @@ static void read_cells(const Solver *s, double *cells, size_t times, double *out
     free(cells);
 }
 
-/* What a subject says of the subnet, in the subnet's numbering, with the changes of the schedule
- * that come before anything that is seen or asked. */
-static void select_observations(Subject *own, const Subject *subject, const Subnet *subnet)
+static StateSpace space_for(const void *subnet, int setting)
 {
-    const Query *query = subnet->query;
-    const Phase *phase = query->schedule.phase + 1,
-                *end = query->schedule.phase + query->schedule.count;
-    const Times *times = &query->question.times;
-    own->count = 0;
-    for (size_t i = 0; i < subject->count; i++) {
-        Observation seen = subject->seen[i];
-        if (seen.var != OBSERVED_SETTING && (seen.var = varset_position(subnet->set, seen.var)) < 0)
-            continue;
-        for (; phase < end && phase->from < seen.time; phase++)
-            PUSH(own->seen, own->count,
-                 (Observation){phase->from, OBSERVED_SETTING, .setting = phase->setting});
-        PUSH(own->seen, own->count, seen);
-    }
-    for (; phase < end && query->ask != ASK_LOGLIK &&
-           phase->from < times->sorted[times->distinct - 1];
-         phase++)
-        PUSH(own->seen, own->count,
-             (Observation){phase->from, OBSERVED_SETTING, .setting = phase->setting});
+    return subnet_space(subnet, setting);
 }
 
-static Operator *make_operator(const void *subnet, int setting)
+/* Times count from the subject's origin. There is no answer for those before it. */
+static void solve_subject(const Solver *s, Timeline *timeline, const Course *course,
+                          const double *start, double *times, double *out)
 {
-    StateSpace space = subnet_space(subnet, setting);
-    return operator_new(&space, &(Sparse){0});
+    const Query *query = s->subnet->query;
+    Job job = s->job;
+    size_t early = times_before(&query->question.times, course->origin);
+    job.count -= early;
+    for (size_t i = 0; i < job.count; i++)
+        times[i] = job.times[early + i] - course->origin;
+    job.times = times;
+    job.start = start;
+    if (!job.projection->size || !job.count) {
+        double loglik = smooth_loglik(timeline, &course->own, job.start);
+        *out = job.projection->size ? 0 : loglik;
+        return;
+    }
+    out += early * s->answer.width;
+    job.out = cells_for(s, job.count, out);
+    if (job.measure == AT_INSTANT)
+        smooth_instants(timeline, &course->own, &job, query->filter);
+    else
+        average_smooth(timeline, &course->own, &job, query->filter);
+    read_cells(s, job.out, job.count, out);
 }
 
 static void solve_subjects(Solver *s)
@@ -81,25 +82,28 @@ static void solve_subjects(Solver *s)
     int setting = query->schedule.phase->setting;
     open_stage(s, setting);
     Timeline timeline = {&s->stage.space,  s->stage.chain.op, query->evidence.file,
-                         s->job.tolerance, setting,           make_operator,
+                         s->job.tolerance, setting,           space_for,
                          s->subnet};
-    Subject own = {0};
-    Job job = s->job;
+    Course course = {0};
+    double *times = NEW(double, s->job.count), *start = vector_new(s->stage.chain.op);
+    size_t each = s->answer.rows / (size_t)query->evidence.count * s->answer.width;
     for (size_t i = 0; i < (size_t)query->evidence.count; i++) {
-        select_observations(&own, &query->evidence.subjects[i], s->subnet);
-        if (!job.projection->size) {
-            s->answer.values[i] = smooth_loglik(&timeline, &own, job.start);
-            continue;
+        course_select(&course, query, s->subnet->set, &query->evidence.subjects[i]);
+        bool own_start = query->start_first || course.setting != setting;
+        if (own_start) {
+            StateSpace space = subnet_space(s->subnet, course.setting);
+            Model own = course_open_start(&course, query, space.model);
+            space.model = &own;
+            statespace_start(&space, start);
+            course_close_start(&own, subnet_space(s->subnet, course.setting).model);
+            subnet_check_start(s->subnet, start);
         }
-        double *out = s->answer.values + i * job.count * s->answer.width;
-        job.out = cells_for(s, job.count, out);
-        if (job.measure == AT_INSTANT)
-            smooth_instants(&timeline, &own, &job, query->filter);
-        else
-            average_smooth(&timeline, &own, &job, query->filter);
-        read_cells(s, job.out, job.count, out);
+        solve_subject(s, &timeline, &course, own_start ? start : s->law, times,
+                      s->answer.values + i * each);
     }
-    free(own.seen);
+    free(course.own.seen);
+    free(times);
+    vector_free(s->stage.chain.op, start);
     timeline_free(&timeline);
 }
 

@@ -126,9 +126,7 @@ static double *first_law(const Subnet *subnet, const Stage *stage)
 {
     double *start = vector_new(stage->chain.op);
     statespace_start(&stage->space, start);
-    if (subnet->query->source.list && vector_sum(start, stage->space.size) < 1 - 1e-9)
-        fail("the matrix has only the states that its model's own start reaches, and this start is "
-             "not among them: give the model in its place");
+    subnet_check_start(subnet, start);
     return start;
 }
 

@@ -1,0 +1,29 @@
+/* The text of a model, with the numbers in it that may be fitted. */
+#ifndef DRAFT_H
+#define DRAFT_H
+
+#include "base/text.h"
+#include "model/parse.h"
+
+typedef struct {
+    Span span;
+    const char *symbol; /* its name for the solver */
+    double value, low, high;
+    bool changed; /* from the text */
+    bool plain;   /* a parameter that follows no other, and has no -D */
+} Number;
+
+typedef struct {
+    const char *file;
+    List lines;
+    bool bare; /* there are no parameters, so the numbers are the rates */
+    int count;
+    Number *number; /* in the order of the text; the diagonals are among them */
+} Draft;
+
+Draft draft_read(const char *path, List defines);
+/* With each value in its place. For the solver, bare rates become parameters after the last line.
+ */
+void draft_write(const Draft *draft, bool for_solver, Text *out);
+
+#endif

@@ -1,0 +1,30 @@
+/* Sensors: reads their lines, and gives the chance of a reading in a state. */
+#ifndef MODEL_SENSOR_H
+#define MODEL_SENSOR_H
+
+#include "model/formula.h"
+#include "model/reader.h"
+
+/* These two read a line, after its keyword. */
+void sensor_declare(Reader *r);
+void sensor_read_emit(Reader *r);
+/* Call once all lines are read. */
+void sensor_resolve(Reader *r, int sensor);
+
+/* Under this, a density is taken from its logarithm. */
+#define SENSOR_TINY 1e-280
+#define SENSOR_SLACK (0.01 + 1e-12) /* of the sum of the chances */
+
+/* The variables that it reads, in the whole model; the first of all if there are none. */
+VarSet sensor_variables(const Model *model, const Sensor *sensor);
+/* `value` has the symbols that the sensor uses, in some state. */
+static inline int sensor_block(const Sensor *sensor, const double *value)
+{
+    return sensor->block[sensor->selector < 0 ? 0 : (int)value[sensor->selector]];
+}
+/* The logarithm of the chance of some labels (a byte for each), or of the density of a number; NaN
+ * if the sensor's law is invalid there. */
+double sensor_log_chance(const Model *model, const Sensor *sensor, const char *labels,
+                         double reading, double *value);
+
+#endif
