@@ -82,7 +82,7 @@ test-sanitized:
 	    $(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
 
 $(PEERS)/bin/python:
-	micromamba create -y -q -p $(abspath $(PEERS)) -c conda-forge pyagrum scipy mpmath
+	micromamba create -y -q -p $(abspath $(PEERS)) -c conda-forge pyagrum scipy mpmath r-msm
 
 test-peers: $(PEERS)/bin/python
 	PYTHONPATH=share $(PEERS)/bin/python -B -m unittest discover -v -s tests/peers

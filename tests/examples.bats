@@ -73,6 +73,12 @@ END
     [ -s infected.png ]
 }
 
+@test "fit" {
+    example fit
+    cut -d, -f1-3 estimates.csv | agrees <(printf 'param,value\nonset,0.3\nrecovery,0.2\ndeath,0.25\nbenefit,-0.7\n')
+    [ -s predicted.png ]
+}
+
 @test "learning" {
     example learning
     grep -x '[1-9] found, 0 missed, 0 spurious' arcs.txt

@@ -1,6 +1,6 @@
 load common
 
-TOOLS=(ctbn-{amalgamate,expm,sample,posterior,learn,random,dot,plot,tidy,import} rsample)
+TOOLS=(ctbn-{amalgamate,expm,sample,posterior,learn,random,dot,plot,tidy,import,fit} rsample)
 READERS=(ctbn-{amalgamate,expm,sample,posterior,learn,dot,plot})
 
 # Commands that write far more than a pipe holds.

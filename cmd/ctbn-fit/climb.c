@@ -9,6 +9,7 @@
 enum { MAX_ROUNDS = 80, BISECTIONS = 30 };
 #define STRIDE 4.0  /* reaches that one direction may take a coordinate in a round */
 #define PROBE 0.02  /* standard errors, over which the surface must look quadratic */
+#define NEAR 1e-4   /* left to gain, under which the information is measured on both sides */
 #define MEMBER 0.03 /* of its greatest part, for a coordinate to be a part of a direction */
 
 typedef struct {
@@ -216,6 +217,30 @@ static bool survey(Climber *c, Summit *summit)
     return true;
 }
 
+/* Far out on the log scale the surface is level, whatever lies further in. So a coordinate that has
+ * run there is tried on the way back to its start. Returns false if that is higher. */
+static bool look_back(Climber *c, Summit *summit)
+{
+    enum { STOPS = 8 };
+    const Surface *s = c->surface;
+    for (int i = 0; i < s->count; i++) {
+        if (summit->fate[i] == DETERMINED || summit->fate[i] == CONFOUNDED)
+            continue;
+        memset(c->way, 0, (size_t)s->count * sizeof *c->way);
+        c->way[i] = number_coordinate(s->number[i], s->number[i]->value) - c->top.at[i];
+        for (int stop = 1; stop <= STOPS; stop++) {
+            surface_step(s, &c->top, c->way, sqrt((double)stop / STOPS), &c->trial);
+            if (keep_if_better(c, 100 * negligible(c))) {
+                c->info.held[i] = false;
+                return false;
+            }
+        }
+        if (summit->fate[i] == NO_EFFECT && c->trial.loglik < c->top.loglik - 100 * negligible(c))
+            summit->fate[i] = c->way[i] < 0 ? RUNS_UP : RUNS_DOWN;
+    }
+    return true;
+}
+
 Summit climb(const Surface *s)
 {
     size_t n = (size_t)s->count;
@@ -236,16 +261,18 @@ Summit climb(const Surface *s)
             optimise(&c);
         bool blocked = c.top.loglik - before < hoped / 10 && hold_at_edges(&c);
         bool released = !blocked && release_edges(&c);
-        information_measure(&c.info, s, &c.top, true);
+        bool stalled = c.top.loglik - before < negligible(&c) && !blocked;
+        bool near = stalled || expected_gain(&c) < NEAR;
+        information_measure(&c.info, s, &c.top, near);
         double gain = expected_gain(&c);
         report_note("log-likelihood %.10f after %.0f evaluations; %.1e to gain", c.top.loglik,
                     s->solver->calls, gain);
-        bool stalled = c.top.loglik - before < negligible(&c) && !blocked;
-        if (!released && gain < (stalled ? 1000 : 10) * negligible(&c) && survey(&c, &summit)) {
+        if (near && !released && gain < (stalled ? 1000 : 10) * negligible(&c) &&
+            survey(&c, &summit) && look_back(&c, &summit)) {
             summit.top = c.top;
             return summit;
         }
-        stalls = c.top.loglik - before < negligible(&c) && !blocked ? stalls + 1 : 0;
+        stalls = stalled ? stalls + 1 : 0;
     }
     fail("no convergence: the log-likelihood has reached %.10g, and its gradient is not 0; try "
          "other starting values, give each parameter its range, or --fix some",

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "fit.h"
 #include "initial.h"
+#include "loglik.h"
 #include "model/graph.h"
 #include "model/parse.h"
 #include "model/rates.h"
@@ -26,7 +27,7 @@ static Model *read_structure(const char *path, List defines)
         if (isinf(rates_count_rows(model, v, MAX_ROWS)))
             fail_at((Place){model->symbols->file, var->line},
                     "'%.80s' has too many parents to learn its rates in each of their "
-                    "configurations; the limit is 2^22 rows",
+                    "configurations; fit its parameters with ctbn-fit",
                     var->name);
         VarSet parents = graph_parents(model, v);
         var->cim = rule_make(model, parents.var, parents.count);
@@ -37,7 +38,7 @@ static Model *read_structure(const char *path, List defines)
 
 int main(int argc, char **argv)
 {
-    const char *structure = NULL;
+    const char *structure = NULL, *scored = NULL;
     int64_t max_parents = 4;
     List defines = {0};
     bool stats = false, entered = false;
@@ -47,6 +48,8 @@ int main(int argc, char **argv)
         {0, "max-parents", "K", "most parents that the search gives a variable (default: 4)",
          option_count, &max_parents},
         {0, "stats", NULL, "write counts and durations in place of the model", option_flag, &stats},
+        {0, "loglik", "MODEL", "write each trajectory's log-likelihood under this model",
+         option_text, &scored},
         OPTION_ENTERED(&entered),
         OPTION_DEFINE(&defines),
         {0},
@@ -58,8 +61,14 @@ int main(int argc, char **argv)
                        INT_MAX,
                        options};
     List files = options_parse(&tool, argc, argv);
-    if (defines.count && !structure)
-        fail_usage("-D goes with --structure");
+    if (defines.count && !structure && !scored)
+        fail_usage("-D goes with --structure or --loglik");
+    if (scored && (structure || stats))
+        fail_usage("--loglik learns nothing, so --structure and --stats do not apply");
+    if (scored) {
+        loglik_write(model_read(scored, defines), files, entered);
+        return 0;
+    }
 
     History history = history_read(structure ? read_structure(structure, defines) : NEW(Model, 1),
                                    files, entered);

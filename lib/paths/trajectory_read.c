@@ -447,3 +447,8 @@ Exit trajectory_first_exit(const Reader *r)
 {
     return r->first_exit;
 }
+
+const char *trajectory_id(const Reader *r)
+{
+    return r->id_column < 0 ? "0" : r->id.data;
+}

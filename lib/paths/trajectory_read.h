@@ -19,6 +19,9 @@ TrajectoryReader *trajectory_reader(Model *model, bool entered, TrajectorySink s
 /* Reads from the table's current row to the next header. Returns whether there is one. */
 bool trajectory_read(TrajectoryReader *reader, Table *table);
 
+/* Of the trajectory that the sink is being told of. */
+const char *trajectory_id(const TrajectoryReader *reader);
+
 /* The end of a trajectory at the very time of its last move. */
 typedef struct {
     double time;

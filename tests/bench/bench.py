@@ -1,7 +1,7 @@
 """Times the toolkit beside its peers in one run, and prints each ratio with its target.
 
     bench.py [sampling] [networks] [exact] [formulas] [long_run]
-             [evidence] [rsample] [learning] [corners]
+             [evidence] [fitting] [rsample] [learning] [corners]
 
 Ours are whole commands, start-up included: the median of three runs, or one run if it is long.
 The peers' are calls inside this process, after their imports.
@@ -28,6 +28,7 @@ import scipy.sparse.linalg
 import scipy.stats.sampling
 from networks import random_network, ring
 from pyagrum.ctbn import ForwardSamplingInference, SimpleInference
+from test_fit import FITS, fit_command, msm
 
 ROOT = Path(__file__).resolve().parents[2]
 WEATHER, DRUG = (ROOT / f"share/models/{name}.ctbn" for name in ("weather", "drug"))
@@ -431,6 +432,27 @@ def evidence():
         )
 
 
+def fitting():
+    msm("data")
+    for name in FITS:
+        peer = msm(name)[0]
+        show(
+            f"{name}, over msm ({peer:.2f} s)",
+            peer / cost(fit_command(name)).cpu,
+            "x",
+            least=10 * (peer > 1),
+        )
+    copies = (
+        "NR == 1 { print; next } { id = $1; for (i = 0; i < 161; i++) { $1 = id 1000 + i; print } }"
+    )
+    shell(f"awk -F, -v OFS=, '{copies}' deaths.csv >many.csv")
+    many, few = (
+        cost(fit_command("deaths").replace("deaths.csv", "many.csv")),
+        cost(fit_command("deaths")),
+    )
+    show("cost of a subject, 100,142 over 622", many.cpu / few.cpu / 161, "x", most=1.5)
+
+
 def rsample():
     data, rng, n = np.loadtxt(DEMO), np.random.default_rng(1), 10**7
     width = 0.48 * data.std(ddof=1)
@@ -500,6 +522,7 @@ def main():
             formulas,
             long_run,
             evidence,
+            fitting,
             rsample,
             learning,
             corners,
