@@ -19,11 +19,11 @@ typedef struct {
 
 bool number_is_bounded(const Number *n);
 double number_coordinate(const Number *n, double value);
-double number_value(const Number *n, double coordinate);
+double number_value(const Number *n, double x);
 /* The derivative of that. */
-double number_stretch(const Number *n, double coordinate);
+double number_stretch(const Number *n, double x);
 /* A change of a coordinate that is large, but not absurd. */
-double number_reach(const Number *n, double coordinate);
+double number_reach(const Number *n, double x);
 
 Position position_new(const Surface *surface);
 void position_copy(const Surface *surface, Position *to, const Position *from);

@@ -23,7 +23,8 @@ int compare_doubles(const void *a, const void *b);
  */
 size_t count_below(const void *items, size_t count, size_t size, double x);
 
-/* Compiles a hot loop for several instruction sets; the loader picks one. */
+/* Compiles a hot loop for several instruction sets; the loader picks one. For clang, the
+ * function must be static, and no other such function of the tool may have its name. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 #define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #elif defined(__x86_64__) && defined(__GLIBC__)

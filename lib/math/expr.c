@@ -152,7 +152,7 @@ Operand *expr_operands(Expr expr, Op op, int *count)
     Op inverse = op == OP_ADD ? OP_SUBTRACT : op == OP_MULTIPLY ? OP_DIVIDE : op;
     Operand *operands = NULL;
     *count = 0;
-    while (expr_operation(expr) == op || expr_operation(expr) == inverse) {
+    while (expr.steps && (expr_operation(expr) == op || expr_operation(expr) == inverse)) {
         Expr pair[3] = {{0}};
         expr_arguments(expr, pair);
         PUSH(operands, *count, (Operand){pair[1], expr_operation(expr) != op});

@@ -250,7 +250,7 @@ def long_run():
         ours = cost(f"ctbn-expm -t inf {name}.mtx").cpu
         show(
             f"{name} at inf, over PRISM",
-            prism(prism_chain(name, rates), there) / ours,
+            min(prism(prism_chain(name, rates), there), scaled(there)) / ours,
             "x",
             least=2,
         )

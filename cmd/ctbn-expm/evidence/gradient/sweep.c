@@ -274,7 +274,7 @@ INLINE void run_lanes(Sweep *s, const Member *members, size_t count, size_t widt
     }
 }
 
-VECTORISED static void run(Sweep *s, const Member *members, size_t count)
+VECTORISED static void run_members(Sweep *s, const Member *members, size_t count)
 {
     if (s->lanes.width == LANES)
         run_lanes(s, members, count, LANES);
@@ -284,5 +284,5 @@ VECTORISED static void run(Sweep *s, const Member *members, size_t count)
 
 void sweep_run(Sweep *s, const Member *members, size_t count)
 {
-    run(s, members, count);
+    run_members(s, members, count);
 }
