@@ -5,7 +5,7 @@ _ctbn() {
     --as) choices='log panel' ;;
     --unit) choices='second minute hour day week year' ;;
     --start) choices='zero first' ;;
-    --method) choices='importance rejection' ;;
+    --method) choices='blocks rejection' ;;
     --proposal) choices='auto normal: student: uniform: exponential: linear:' ;;
     *) [[ $word == -* ]] && choices=$("$1" --help | sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p') ;;
     esac

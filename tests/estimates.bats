@@ -91,7 +91,7 @@ varied_model() {
 }
 
 @test "collapsed weights are refused however few the trajectories" {
-    ctbn-sample -n 10 -T 100 --seed 34 --evidence "$HIDDEN/observed.csv" "$HIDDEN/machine.ctbn" >t.csv
+    awk 'BEGIN { print "IdSample,time,x,logweight"; for (i = 0; i < 20; i++) print int(i / 2) "," i % 2 * 100 ",a," (i > 1 ? -5 : 0) }' >t.csv
     refused 1 'effective sample size is 1.* of 10 ' ctbn-posterior -t 50 t.csv
     refused 1 'effective sample size is 1 of 2 ' ctbn-posterior -t 0 <<<$'IdSample,time,x,logweight\n0,0,a,0\n1,0,b,-20'
 }

@@ -123,52 +123,6 @@ decay() {
     bad 2 negative -1,,x,up
 }
 
-@test "both sampling methods agree with the reference cases" {
-    for run in points:importance points:rejection interval:importance interval:rejection jump:importance; do
-        case=$DATA/evidence/${run%:*}
-        ctbn-sample -n 30000 -T 6 --seed 1 --method "${run#*:}" --evidence "$case.evidence.csv" "$case.ctbn" |
-            ctbn-posterior -t "$(times_of "$case.csv")" --model "$case.ctbn" | agrees "$case.csv"
-    done
-}
-
-@test "weighted totals agree with exact averages on random models" {
-    evidence 0.4,,X0,s1 0.5,0.9,X1,'s0|s2' 0.9,,X1,s1 1.2,,X2,s0
-    for seed in 1 2 3; do
-        ctbn-random -n 4 --states 3 --rates 0.3:3 --seed "$seed" >m.ctbn
-        ctbn-sample -n 40000 -T 1.5 --seed 1 --totals --evidence e.csv m.ctbn | ctbn-posterior --model m.ctbn |
-            agrees <(ctbn-expm -t 1.5 --average --evidence e.csv m.ctbn)
-    done
-}
-
-@test "a rare hidden fault that explains the evidence is drawn" {
-    printf 'variable %s a b\n' G P C >m.ctbn
-    printf 'cim %b\n' 'G\na -> b 1e-5' 'P\na -> b 1e-4' 'P | G=b\na -> b 3' 'C\na -> b 1e-6' 'C | P=b\n. 10\n1 .' >>m.ctbn
-    printf 'initial %s\n' 'G 1-1e-4 1e-4' 'P 1 0' 'C 1 0' >>m.ctbn
-    for rows in 1,,C,b '0,0.5,C,a 0.5,1,C,b 0.2,,P,a'; do
-        read -ra rows <<<"$rows"
-        evidence "${rows[@]}"
-        ctbn-sample -n 20000 -T 2 --seed 1 --evidence e.csv m.ctbn | ctbn-posterior -t 0,0.7,2 --match 'G|C' --model m.ctbn |
-            agrees <(ctbn-expm -t 0,0.7,2 --match 'G|C' --evidence e.csv m.ctbn)
-    done
-}
-
-@test "weighted trajectories are the same on any threads, also when too long to hold" {
-    evidence 1,,rain,yes 2,3,cloudy,no
-    draw() { ctbn-sample -n 2 -T 8e5 --seed 1 --evidence e.csv "$@" "$MODELS/weather.ctbn"; }
-    draw -j 1 >t.csv
-    draw -j 3 | cmp - t.csv
-    ctbn-posterior -t 1,2.5 t.csv | pick '^(1,rain,yes|2.5,cloudy,no)' 4 | is '1 1'
-}
-
-@test "what sampling cannot do is refused" {
-    decay
-    evidence 0,1,x,up 1,,x,dead
-    refused 1 'e.csv:3: rejection cannot meet a jump' ctbn-sample --method rejection --evidence e.csv m.ctbn
-    refused 1 'past the horizon' ctbn-sample -T 0.5 --evidence e.csv m.ctbn
-    evidence 60,,x,up
-    refused 1 'e.csv:2: .*hopeless' ctbn-sample --method rejection --evidence e.csv m.ctbn
-}
-
 @test "collapsed weights are an error that gives the effective sample size" {
     awk 'BEGIN { print "IdSample,time,x,logweight"
         for (i = 0; i < 400; i++) print i ",0,a," (i < 4 ? 0 : -900) "\n" i ",1,b," (i < 4 ? 0 : -900) }' >t.csv

@@ -8,7 +8,7 @@ BEGIN {
     may["model"] = "csv math base"
     may["paths"] = "model " may["model"]
     library = "paths " may["paths"]
-    may["matrix"] = library
+    may["matrix"] = may["given"] = library
     may["input"] = may["solve"] = "matrix " library
     may["evidence"] = "solve " may["solve"]
     may["query"] = "evidence input " may["evidence"]
@@ -34,8 +34,6 @@ FNR == 1 {
         print FILENAME ":" FNR ": this layer may not include " quoted[2] >"/dev/stderr"
         print "fault include\ninclude fault"
     }
-    if (FILENAME ~ /guide[.]h$/) # the importance sampler and its walker call each other
-        next
     from = FILENAME
     to = (used != "" && index(library, used) ? "lib/" : root) quoted[2]
     print substr(from, 1, length(from) - 2), substr(to, 1, length(to) - 2)

@@ -1,6 +1,7 @@
 #include "legend.h"
 
 #include "base/alloc.h"
+#include "model/condition.h"
 #include "model/write.h"
 
 /* The parameters, and the lets and sensors that use only variables of the matrix and clamped ones.
@@ -46,7 +47,7 @@ static void add_clamps(Text *lines, const Model *whole, const int *held)
             continue;
         model_write(lines, joint_shape(whole, (VarSet){1, &v}), false);
         text_add(lines, "clamp ");
-        model_write_term(lines, whole, v, held[v]);
+        condition_write_term(lines, whole, v, held[v]);
         text_add(lines, "\n");
     }
 }

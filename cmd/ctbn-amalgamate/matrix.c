@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "base/ordered.h"
 #include "legend.h"
+#include "model/condition.h"
 #include "model/write.h"
 
 enum { ENTRIES_PER_TASK = 1 << 14 };
@@ -157,7 +158,7 @@ static void write_state_name(Text *out, const Model *model, const int *state)
     Text name = {0};
     for (int v = 0; v < model->count; v++) {
         text_add(&name, v ? " " : "");
-        model_write_term(&name, model, v, state[v]);
+        condition_write_term(&name, model, v, state[v]);
     }
     name_add_cell(out, name.data);
     free(name.data);

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/name.h"
+#include "model/condition.h"
 #include "model/rates.h"
 #include "model/write.h"
 
@@ -124,7 +125,7 @@ void fit_write_statistics(Text *out, const Model *model, const Moves *moves, dou
         for (int config = 0; config < model->vars[v].cim.configs; config++) {
             given.length = 0;
             text_add(&given, "");
-            model_write_config(&given, model, &model->vars[v].cim, config);
+            condition_write_config(&given, model, &model->vars[v].cim, config);
             write_config(out, &model->vars[v], &moves[v], given.data,
                          statistics[v] + (size_t)config * moves_width(&moves[v]));
         }

@@ -17,6 +17,7 @@ typedef struct {
     int cell;         /* one of the fixed two, or CELL_FIRST_STATE for any state */
     int first, pairs; /* of its key, in Block.keys */
     Moments moments;
+    double cross[2]; /* squares and products */
 } Record;
 
 /* One set of totals, which is read whole before any of it counts. */
@@ -151,6 +152,16 @@ static void read_others(const Reader *r, Block *block)
     block->records[block->count - 1].moments.others = number(r, SQUARES);
 }
 
+/* So does this. */
+static void read_chains(const Reader *r, Block *block)
+{
+    if (!block->count)
+        refuse_row(r);
+    double *cross = block->records[block->count - 1].cross;
+    cross[0] = number(r, SQUARES);
+    cross[1] = number(r, PRODUCTS);
+}
+
 static void read_record(const Reader *r, Block *block, int first)
 {
     Place place = r->table->rows->place;
@@ -201,6 +212,8 @@ static Block read_block(const Reader *r)
             block.moves = number(r, SUM);
         } else if (!strcmp(kind, "others")) {
             read_others(r, &block);
+        } else if (!strcmp(kind, "chains")) {
+            read_chains(r, &block);
         } else if (strcmp(kind, "and") != 0) {
             read_record(r, &block, first);
             first = block.key_length;
@@ -266,6 +279,10 @@ static void add_block(Study *study, const Block *block)
             continue;
         if (cell >= 0 && record->level < totals->levels)
             totals_add(totals, cell, window, record->level, record->moments, factor);
+        if (cell >= 0 && (record->cross[0] != 0 || record->cross[1] != 0)) {
+            totals_cross(totals, cell, window)->squares += factor * factor * record->cross[0];
+            totals_cross(totals, cell, window)->products += factor * factor * record->cross[1];
+        }
     }
     for (int i = 0; i < study->chosen.count; i++)
         if (!present[study->chosen.var[i]])

@@ -5,8 +5,9 @@
 
 enum {
     ENOUGH_BATCHES = 17,
-    ENOUGH_PATHS = 10, /* for their own spread to give an error */
-    ENOUGH_VISITS = 10 /* units in which a state is seen, for the same */
+    ENOUGH_PATHS = 10,  /* for their own spread to give an error */
+    ENOUGH_COUNTS = 20, /* the same, at an instant */
+    ENOUGH_VISITS = 10  /* units in which a state is seen, for the same */
 };
 /* Batches count as independent if each is worth several independent instants. For two states, this
  * share of an instant's variance is that of a batch of five relaxation times. */
@@ -74,15 +75,18 @@ static double visits(Moments state)
 }
 
 /* The scatter of a state that few units show is mostly too small. So units that show it are
- * imagined beside them: two whole ones where none does, as by Agresti and Coull (1998), and fewer
- * as more do. In a time average the visits also differ in length, and one says little of the next.
- * There twice as many are imagined, of a length that falls fast from a whole unit's to that of the
- * visits seen. These choices give two errors a coverage near 95% on random models. */
+ * imagined beside them, as by Agresti and Coull (1998), and fewer as more do. At an instant there
+ * are up to four, so that a count which is low by chance is hardly ever five errors off. In a time
+ * average two whole ones stand for a state that was never seen. Visits also differ in length, and
+ * one says little of the next; so then there are twice as many, of a length that falls fast from a
+ * whole unit's to that of the visits seen. That gives two errors a coverage near 95%. */
 static double imagined_scatter(Moments state, const Moments *length, bool instant)
 {
     double whole = length->squares / length->sum, seen = visits(state);
+    if (instant)
+        return 4 * fmax(1 - seen / ENOUGH_COUNTS, 0) * whole * whole;
     double units = 2 * fmax(1 - seen / ENOUGH_VISITS, 0);
-    if (instant || seen == 0 || units == 0)
+    if (seen == 0 || units == 0)
         return units * whole * whole;
     double visit = state.sum / seen, size = visit * pow(whole / visit, 1 / (seen * seen));
     return fmin(2 * units * size * size, 2 * whole * whole);
@@ -163,12 +167,30 @@ static double batch_variance(const Law *law, size_t i)
     return paths > 1 && whole > 3 * batched ? whole : batched;
 }
 
+/* What dependence within Markov chains adds to the variance, with each chain taken for one unit. It
+ * is never taken to lower it. */
+static double chain_variance(const Law *law, size_t i)
+{
+    const Moments *length = length_of(law, 0), *state = state_of(law, i, 0);
+    double lengths = totals_cross_at(law->totals, CELL_LENGTH, law->window).squares;
+    if (lengths <= 0)
+        return 0;
+    CrossTerms cross = totals_cross_at(law->totals, law->cell[i], law->window);
+    double p = state->sum / length->sum, whole = length->sum * length->sum;
+    double chains = whole / (length->squares + lengths), own = scatter(*state, length);
+    double more = cross.squares - 2 * p * cross.products + p * p * lengths;
+    more = (own + more) * chains / (chains - 1) - own;
+    if (chains < ENOUGH_PATHS)
+        return NAN;
+    return more > NO_SCATTER * p * p * lengths ? more / whole : 0;
+}
+
 static double standard_error(const Law *law, size_t i, bool instant, bool mixing)
 {
     if (mixing && recurs(law, i))
         return sqrt(batch_variance(law, i));
     if (instant || length_of(law, 0)->products >= ENOUGH_PATHS)
-        return sqrt(variance(law, i, 0, instant));
+        return sqrt(variance(law, i, 0, instant) + chain_variance(law, i));
     return NAN;
 }
 
@@ -191,7 +213,7 @@ static double mean_error(const Law *law, bool instant)
 {
     const Totals *totals = law->totals;
     if (instant || length_of(law, 0)->products >= ENOUGH_PATHS)
-        return sqrt(mean_variance(law, 0));
+        return sqrt(mean_variance(law, 0) + chain_variance(law, 0));
     int level = batch_level(law);
     if (level < 2 || totals->moves < totals->trajectories)
         return NAN;

@@ -160,7 +160,7 @@ static void count_moves(Census *c, size_t count, const int *entered)
 /* Move by move. */
 static void follow(Census *c, double until)
 {
-    Engine *engine = c->walker->plain;
+    Engine *engine = c->walker->engine;
     if (!c->open && has_lanes(c))
         add_lanes(c, c->change, 1);
     else if (!c->open)
@@ -187,7 +187,7 @@ static void catch_up(Census *c, double time)
 /* From window to window, with only a look at the state in each. */
 static void skip(Census *c, double until)
 {
-    Engine *engine = c->walker->plain;
+    Engine *engine = c->walker->engine;
     if (c->open) {
         catch_up(c, engine->time);
         if (has_lanes(c))
@@ -211,7 +211,7 @@ static void skip(Census *c, double until)
 
 static bool may_skip(const Census *c)
 {
-    const Engine *engine = c->walker->plain;
+    const Engine *engine = c->walker->engine;
     const Question *q = c->study->question;
     double proposals = engine->pool->rate * c->times[c->windows - 1] / (double)c->windows;
     return engine->pool_only && !q->passage && !q->entries &&
@@ -222,20 +222,21 @@ void census_draw(Census *c, uint64_t id)
 {
     Walker *w = c->walker;
     double last = c->times[c->windows - 1];
-    walker_begin(w, id);
+    walker_open_stream(w, id);
+    walker_start(w);
     c->window = 0;
     c->open = !has_lanes(c);
     if (c->open)
         look(c, 0, true);
     while (!(c->study->question->passage && c->observer.inside)) {
-        if (w->plain->time == walker_phase_end(w)) {
+        if (w->engine->time == walker_phase_end(w)) {
             if (c->open)
-                catch_up(c, w->plain->time);
+                catch_up(c, w->engine->time);
             walker_next_phase(w);
             if (!has_lanes(c))
                 look(c, w->phase, false);
         }
-        if (w->plain->time >= last)
+        if (w->engine->time >= last)
             break;
         if (may_skip(c))
             skip(c, MIN(last, walker_phase_end(w)));

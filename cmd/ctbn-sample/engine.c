@@ -33,15 +33,13 @@ Engine *engine_new(const Network *net, Random *random, int *state)
 
 void engine_set(Engine *e, int v, int to)
 {
-    const Network *net = e->net;
-    leaves_move(e, net, v, to);
-    for (const Link *link = net->links + net->first_link[v];
-         link < net->links + net->first_link[v + 1]; link++)
-        if (net->leaves[link->leaf].var == v) {
-            const Row *row = network_row(net, e->state, v);
-            e->leaf_row[link->leaf] = (int)(row - net->rows);
-            sumtree_set(e->trees, link->leaf, row->exit);
-        }
+    if (e->pool_only) {
+        e->state[v] = to;
+        return;
+    }
+    leaves_move(e, e->net, v, to);
+    if (e->muted)
+        leaves_rebuild(e);
 }
 
 static void begin_review(Engine *e)
@@ -166,7 +164,7 @@ static size_t run_leaves(Engine *e, double until, Stay *restrict out, size_t roo
     size_t count = 0;
     double time = e->time;
     long allowed = (long)MIN(review_length(e) - e->proposals, LONGEST_SKIP), made = 0;
-    for (; count < room && made <= allowed && !e->stopped && !e->brief; made++) {
+    for (; count < room && made <= allowed && !e->brief; made++) {
         double below[SUMTREE_FAN + 1];
         sumtree_open(e->trees, below);
         double total = below[SUMTREE_FAN] + e->shared_rate + net->steady.rate;
@@ -192,7 +190,6 @@ static size_t run_leaves(Engine *e, double until, Stay *restrict out, size_t roo
         leaves_move(e, net, event.var, event.to);
         if (e->muted)
             leaves_rebuild(e);
-        e->stopped = net->watching && net->nodes[event.var].watchers > 0;
         e->brief = brief;
     }
     e->time = MIN(time, until);
@@ -203,14 +200,14 @@ static size_t run_leaves(Engine *e, double until, Stay *restrict out, size_t roo
 
 size_t engine_run(Engine *e, double until, Stay *out, size_t room)
 {
-    e->stopped = e->brief = false;
+    e->brief = false;
     room = MIN(room, ENGINE_MAX_RUN);
     size_t count = 0;
     if (!e->pool_only)
         count = run_leaves(e, until, out, room);
     else
         for (double length = review_length(e);
-             count < room && e->time < until && !e->stopped && e->proposals < length;)
+             count < room && e->time < until && e->proposals < length;)
             count += pool_run(e, until, out + count, e->entered + count, room - count);
     if (!e->brief)
         review(e);

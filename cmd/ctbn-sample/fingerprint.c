@@ -100,14 +100,42 @@ static void add_variable(uint64_t *hash, const Variable *var)
                        var->start ? var->start[var->initial.block[config] * size + s] : 1.0 / size);
 }
 
-static void add_observation(uint64_t *hash, const Model *model, const Observation *seen)
+static void add_observation(uint64_t *hash, const Plan *plan, const Observation *seen)
 {
-    size_t size = (size_t)model->vars[seen->var].states.count;
+    const Model *model = plan->model;
     add(hash, (uint64_t)seen->var);
     add_number(hash, seen->time);
-    add(hash, seen->jump);
-    add_bytes(hash, seen->at, seen->at ? size : 0);
-    add_bytes(hash, seen->after, seen->after ? size : 0);
+    if (seen->var == OBSERVED_SETTING) {
+        const double *values = (const double *)plan->settings->values.key[seen->setting];
+        for (int i = 0; i < plan->settings->params.count; i++)
+            add_number(hash, values[i]);
+    } else if (seen->var == OBSERVED_SENSOR) {
+        const Sensor *sensor = &model->sensors.item[seen->sensor];
+        add(hash, (uint64_t)seen->sensor);
+        add_bytes(hash, seen->labels, (size_t)sensor->labels.count);
+        add_number(hash, seen->reading);
+    } else {
+        size_t size = (size_t)model->vars[seen->var].states.count;
+        add(hash, seen->jump);
+        add_bytes(hash, seen->at, seen->at ? size : 0);
+        add_bytes(hash, seen->after, seen->after ? size : 0);
+    }
+}
+
+static void add_evidence(uint64_t *hash, const Plan *plan)
+{
+    const Evidence *evidence = plan->evidence;
+    const Sensors *sensors = &plan->model->sensors;
+    for (int i = 0; i < sensors->names.count; i++)
+        add_bytes(hash, sensors->item[i].text.data, sensors->item[i].text.length);
+    if (sensors->names.count)
+        add_symbols(hash, plan->model->symbols);
+    add(hash, plan->starts_first);
+    for (const Subject *s = evidence->subjects; s < evidence->subjects + evidence->count; s++) {
+        add(hash, s->count);
+        for (size_t i = 0; i < s->count; i++)
+            add_observation(hash, plan, &s->seen[i]);
+    }
 }
 
 uint64_t fingerprint(const Plan *plan)
@@ -124,9 +152,7 @@ uint64_t fingerprint(const Plan *plan)
     }
     add(&hash, (uint64_t)plan->burn_in);
     add_number(&hash, plan->burn_in_time);
-    add(&hash, plan->steered != NULL); /* weighted and plain draws are on different scales */
-    if (plan->route)
-        for (size_t i = 0; i < plan->route->count; i++)
-            add_observation(&hash, plan->model, plan->route->legs[i].seen);
+    if (plan->evidence)
+        add_evidence(&hash, plan);
     return hash;
 }

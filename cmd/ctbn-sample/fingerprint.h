@@ -4,7 +4,7 @@
 #ifndef FINGERPRINT_H
 #define FINGERPRINT_H
 
-#include "walker.h"
+#include "plan.h"
 
 uint64_t fingerprint(const Plan *plan);
 

@@ -1,7 +1,6 @@
 #include "layout.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/alloc.h"
 
@@ -21,33 +20,24 @@ void layout_free(Layout *l)
     free(l->key.data);
 }
 
-static void push_row(Layout *l, Row row, double withheld)
+static void push_row(Layout *l, Row row)
 {
     if (l->rows == 1 << 30)
         fail("the model is too large to simulate: its tables have over 2^30 rows");
-    if (l->net->watching) {
-        GROW(l->net->withheld, l->rows);
-        l->net->withheld[l->rows] = withheld;
-    }
     PUSH(l->net->rows, l->rows, row);
 }
 
-static void add_row(Layout *l, Rates rates, StateSet within)
+static void add_row(Layout *l, Rates rates)
 {
     Row row = {.first = l->sums};
-    double withheld = 0;
     for (const Move *m = rates.moves; m < rates.moves + rates.count; m++) {
-        if (within && !within[m->to]) {
-            withheld += m->rate;
-            continue;
-        }
         row.exit += m->rate;
         PUSH(l->net->sums, l->sums, (Move){m->to, row.exit});
         if (row.count++ == 0)
             row = (Row){row.exit, m->rate, {(int)m->to}, row.first, 1};
         row.to[1] = (int)m->to;
     }
-    push_row(l, row, withheld);
+    push_row(l, row);
 }
 
 /* Where the rows for the key start. If that is at the end, the caller adds them. */
@@ -60,8 +50,8 @@ static int find_law(Layout *l)
     return l->law_table[law];
 }
 
-/* The rates of the moves into `within`, or of all. The key says what they are. */
-static int add_table(Layout *l, const Variable *var, StateSet within)
+/* The key says what its rates are. */
+static int add_table(Layout *l, const Variable *var)
 {
     int table = find_law(l), size = var->states.count;
     if (table < l->rows)
@@ -72,9 +62,9 @@ static int add_table(Layout *l, const Variable *var, StateSet within)
         for (int row = rates_first_row(var, config), end = row + size; row < end; row++) {
             int twin = first_use[row] - 1;
             if (twin >= 0)
-                push_row(l, l->net->rows[twin], l->net->watching ? l->net->withheld[twin] : 0);
+                push_row(l, l->net->rows[twin]);
             else
-                add_row(l, rates_of_row(var, row), within);
+                add_row(l, rates_of_row(var, row));
             first_use[row] = l->rows;
         }
     free(first_use);
@@ -96,7 +86,7 @@ void layout_variable(Layout *l, int v)
             text_append(&l->key, (double[]){m->to, m->rate}, 2 * sizeof(double));
     }
     Node *node = &net->nodes[v];
-    node->table = add_table(l, var, NULL);
+    node->table = add_table(l, var);
     node->more = cim->parents > 2 ? l->others : 0;
     for (int i = 0; i < MIN(cim->parents, 2); i++) {
         node->parent[i] = cim->parent[i];
@@ -110,21 +100,9 @@ void layout_variable(Layout *l, int v)
         PUSH(net->others, l->others, -1);
 }
 
-void layout_leg(Layout *l, Leg *leg)
-{
-    const Variable *var = &l->net->model->vars[leg->seen->var];
-    size_t size = (size_t)var->states.count;
-    leg->table = l->net->nodes[leg->seen->var].table;
-    if (leg->seen->time == 0 || !memchr(leg->viable, 0, size))
-        return;
-    text_append(&l->key, (int[]){-1, leg->table}, 2 * sizeof(int));
-    text_append(&l->key, leg->viable, size);
-    leg->table = add_table(l, var, leg->viable);
-}
-
 static void push_rule(Layout *l, int from, int to)
 {
-    push_row(l, (Row){to != from ? INFINITY : 0, 0, {to, to}}, 0);
+    push_row(l, (Row){to != from ? INFINITY : 0, 0, {to, to}});
 }
 
 int layout_find_slices(const Layout *l, int v, double *top)
@@ -198,7 +176,7 @@ int layout_source(Layout *l, const Contact *contacts, size_t count)
             row.exit += run.count * first->rate;
             PUSH(net->runs, l->runs, run);
         }
-        push_row(l, row, 0);
+        push_row(l, row);
     }
     return table;
 }

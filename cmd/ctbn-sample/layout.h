@@ -18,7 +18,6 @@ Layout layout_new(Network *net);
 void layout_free(Layout *layout);
 /* Fills in the node of a variable that is tabulated. */
 void layout_variable(Layout *layout, int v);
-void layout_leg(Layout *layout, Leg *leg);
 /* Cuts the heights of a variable's clock where its outcome changes in any row. Returns the number
  * of slices, whose tops it writes; or 0 if they would be too many, or the parents are. */
 enum { LAYOUT_MAX_SLICES = 4 };

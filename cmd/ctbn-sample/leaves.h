@@ -3,7 +3,7 @@
 #define LEAVES_H
 
 #include "base/basics.h"
-#include "engine.h"
+#include "engine_state.h"
 
 void leaves_rebuild(Engine *engine);
 /* Silences the sources that have no target to move, until the leaves are rebuilt; which the next

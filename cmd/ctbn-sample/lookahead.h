@@ -6,7 +6,7 @@
 #ifndef LOOKAHEAD_H
 #define LOOKAHEAD_H
 
-#include "engine.h"
+#include "engine_state.h"
 
 typedef struct Lookahead Lookahead;
 

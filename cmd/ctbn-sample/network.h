@@ -13,8 +13,8 @@
 #ifndef NETWORK_H
 #define NETWORK_H
 
+#include "model/rates.h"
 #include "model/tracker.h"
-#include "route.h"
 
 enum { NETWORK_IN_CACHE = 1 << 13 }; /* leaves, whose rows are at hand without prefetching */
 
@@ -31,8 +31,7 @@ typedef struct {
     int parent[2], stride[2]; /* the first two parents; a stride of 0 stands for none */
     int table;                /* where its rows start */
     int more;                 /* where its other parents start in Network.others, or 0 */
-    int watchers;             /* if it has any, its moves end a run of the engine */
-} Node;
+} __attribute__((aligned(8))) Node;
 
 /* A slot of an alias table: side 0 is below the cut. */
 typedef struct {
@@ -79,12 +78,10 @@ typedef struct {
     Node *nodes;
     int *others; /* pairs of parent and stride; each list ends with -1 */
     Row *rows;
-    double *withheld; /* by row: the rate of the moves that it leaves out */
-    Move *sums;       /* moves with their rates added up along the row */
+    Move *sums; /* moves with their rates added up along the row */
     Run *runs;
     int *targets;
     double contacts;
-    bool watching;     /* any variable */
     Pool steady, busy; /* the latter is empty where it cannot be used */
     double busy_share; /* of proposals that must be kept, for that to be the cheaper */
     int first_source, first_formula, leaf_count;
@@ -98,10 +95,6 @@ typedef struct {
     size_t widest;              /* of their rows */
     double typical_rate;        /* of events in the whole network, roughly */
 } Network;
-
-/* Only the `active` variables move. With a route, all must be tabulated, and there is also a table
- * for each leg. */
-Network *network_build(Model *model, VarSet active, Route *route);
 
 /* With `is_rule`, the clock has at most two parents. */
 static inline const Row *node_row(const Network *net, const Node *node, const int *state, int own,

@@ -86,8 +86,7 @@ size_t pool_run(Engine *e, double until, Stay *restrict out, int *restrict enter
     const Network net = {.nodes = e->net->nodes,
                          .others = e->net->others,
                          .rows = e->net->rows,
-                         .sums = e->net->sums,
-                         .watching = e->net->watching};
+                         .sums = e->net->sums};
     const Pool pool = *e->pool;
     int *restrict state = e->state;
     double time = e->time, mean = 1 / pool.rate;
@@ -102,10 +101,6 @@ size_t pool_run(Engine *e, double until, Stay *restrict out, int *restrict enter
         int v = node->var;
         proposed[i] = (Stay){time, v, state[v]};
         state[v] = to[i] = outcome(&net, node, state, state[v], e->height[i], pool.of_rules);
-        if (net.watching && node->watchers && to[i] != proposed[i].state) {
-            e->stopped = true;
-            end = i + 1;
-        }
     }
     uint64_t moved = 0;
     for (size_t k = first; k < i; k++)

@@ -2,7 +2,7 @@
 #ifndef POOL_H
 #define POOL_H
 
-#include "engine.h"
+#include "engine_state.h"
 
 /* Draws the next ENGINE_PROPOSALS. */
 void pool_refill(Engine *engine);

@@ -2,8 +2,8 @@
 #ifndef RUN_H
 #define RUN_H
 
-#include "walker.h"
+#include "plan.h"
 
-void run_samples(const Plan *plan);
+void run_samples(Plan *plan);
 
 #endif

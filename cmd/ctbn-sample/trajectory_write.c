@@ -8,7 +8,7 @@
 #include "base/number.h"
 
 enum { PIECE = 32, ROWS_AT_ONCE = 256 };
-enum { ROW_ROOM = 192 }; /* for an id, a time and a weight, and what copying spills past them */
+enum { ROW_ROOM = 128 }; /* for a time, and what copying spills */
 /* Times are rounded to 15 digits only where both neighbours are further off than this share, which
  * is at least 200 times the rounding. So rows keep their order, and stays their length. */
 #define CROWDED 1e-12
@@ -35,8 +35,7 @@ Suffixes trajectory_suffixes(const Model *model)
 
 void trajectory_write_header(const Plan *plan, Text *out)
 {
-    text_add(out,
-             plan->steered ? "IdSample,time,var,state,logweight\n" : "IdSample,time,var,state\n");
+    text_add(out, plan->chained ? "IdSample,time,var,state,chain\n" : "IdSample,time,var,state\n");
 }
 
 /* Copies in whole pieces, which is faster than an exact length; both sides have room for that. */
@@ -52,10 +51,10 @@ static inline char *copy(char *to, const char *from, size_t length)
  * event near enough to be rounded past one. Returns where the next such zone starts. */
 static double next_exact_zone(TrajectoryWriter *w, double time)
 {
-    const Route *route = w->plan->route;
-    for (; route && w->next_leg < route->count; w->next_leg++)
-        if (time <= route->legs[w->next_leg].seen->time * (1 + 2e-14))
-            return route->legs[w->next_leg].seen->time * (1 - 2e-14);
+    const Record *record = w->course->record;
+    for (; record && w->next_seen < record->count; w->next_seen++)
+        if (time <= record->subject->seen[w->next_seen].time * (1 + 2e-14))
+            return MIN(record->subject->seen[w->next_seen].time, w->plan->horizon) * (1 - 2e-14);
     return w->plan->horizon * (1 - 2e-14);
 }
 
@@ -63,8 +62,9 @@ static double next_exact_zone(TrajectoryWriter *w, double time)
 static void write_some(TrajectoryWriter *w, const Stay *stays, size_t count, double next)
 {
     const Suffixes s = *w->suffixes;
+    const Text prefix = w->prefix, ending = w->ending;
     Text *out = &w->task->out;
-    char *p = text_reserve(out, count * (s.longest + ROW_ROOM));
+    char *p = text_reserve(out, count * (s.longest + prefix.length + ending.length + ROW_ROOM));
     double zone = 0, previous = w->previous, times[ROWS_AT_ONCE + 1];
     Decimal decimals[ROWS_AT_ONCE + 1];
     const size_t *starts[ROWS_AT_ONCE];
@@ -80,11 +80,11 @@ static void write_some(TrajectoryWriter *w, const Stay *stays, size_t count, dou
         previous = time;
         if (time >= zone)
             zone = next_exact_zone(w, time);
-        p = copy(p, w->prefix, w->prefix_length);
+        p = copy(p, prefix.data, prefix.length);
         p = time < zone && gap >= CROWDED * time ? number_put(p, &decimals[i], 15)
                                                  : number_write_exact(p, time);
         p = copy(p, s.text.data + starts[i][0], starts[i][1] - starts[i][0]);
-        p = copy(p, w->ending, w->ending_length);
+        p = copy(p, ending.data, ending.length);
     }
     w->previous = previous;
     out->length = (size_t)(p - out->data);
@@ -105,20 +105,41 @@ static void write_stays(void *writer, const Stay *stays, size_t count)
     }
 }
 
+static void add_id(const TrajectoryWriter *w, Text *out)
+{
+    char digits[32] = "_";
+    *number_write_integer(digits + 1, w->id) = 0;
+    if (!w->course->name) {
+        text_add(out, digits + 1);
+        return;
+    }
+    Text id = {0};
+    text_add(&id, w->course->name);
+    text_add(&id, digits);
+    name_add_cell(out, id.data);
+    free(id.data);
+}
+
+static void chain(void *writer, bool dependent)
+{
+    TrajectoryWriter *w = writer;
+    w->ending.length = 0;
+    text_add(&w->ending, w->plan->chained ? "," : "");
+    if (dependent)
+        add_id(w, &w->ending);
+    text_add(&w->ending, "\n");
+    text_reserve(&w->ending, PIECE);
+}
+
 static void begin(void *writer, double start, double logweight)
 {
     TrajectoryWriter *w = writer;
-    char *end = number_write_integer(w->prefix, w->id);
-    *end++ = ',';
-    w->prefix_length = (size_t)(end - w->prefix);
-    end = w->ending;
-    if (w->plan->steered) {
-        *end++ = ',';
-        end = number_write(end, logweight);
-    }
-    *end++ = '\n';
-    w->ending_length = (size_t)(end - w->ending);
-    w->next_leg = 0;
+    (void)logweight;
+    w->prefix.length = 0;
+    add_id(w, &w->prefix);
+    text_add(&w->prefix, ",");
+    text_reserve(&w->prefix, PIECE);
+    w->next_seen = 0;
     w->previous = start;
     Stay opening[ROWS_AT_ONCE];
     for (int v = 0, count = 0; v < w->plan->model->count; v++) {
@@ -137,5 +158,5 @@ static void end(void *writer, double time)
 
 TrajectorySink trajectory_write_sink(TrajectoryWriter *writer)
 {
-    return (TrajectorySink){begin, write_stays, end, writer};
+    return (TrajectorySink){begin, write_stays, end, writer, chain};
 }

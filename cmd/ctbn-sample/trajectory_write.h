@@ -3,7 +3,8 @@
 #define TRAJECTORY_WRITE_H
 
 #include "base/ordered.h"
-#include "walker.h"
+#include "paths/trajectory.h"
+#include "plan.h"
 
 /* The ready-made ends of rows, ",var,state", for all threads. */
 typedef struct {
@@ -18,10 +19,10 @@ typedef struct {
     const Suffixes *suffixes;
     const int *opening;
     Task *task;
+    const Course *course;
     uint64_t id;
-    char prefix[32], ending[64];
-    size_t prefix_length, ending_length;
-    size_t next_leg;
+    Text prefix, ending;
+    size_t next_seen;
     double previous; /* the time of the last row */
     bool holding;    /* a row, until the time of the next is known */
     Stay held;
@@ -29,6 +30,7 @@ typedef struct {
 
 Suffixes trajectory_suffixes(const Model *model);
 void trajectory_write_header(const Plan *plan, Text *out);
+/* Its `chain` is called before the first row, and names a chain by the id that is set then. */
 TrajectorySink trajectory_write_sink(TrajectoryWriter *writer);
 
 #endif

@@ -1,41 +1,22 @@
-/* Makes whole trajectories: the start, the burn-in, the events, and any attempts that fail. */
+/* Makes whole trajectories: the start, the burn-in and the events. */
 #ifndef WALKER_H
 #define WALKER_H
 
 #include "engine.h"
-#include "model/schedule.h"
-#include "paths/study.h"
-#include "route.h"
-
-/* What all threads share. */
-typedef struct {
-    Model *model; /* under the first setting of the schedule */
-    Settings *settings;
-    Schedule schedule;
-    VarSet active;            /* the variables that are drawn */
-    const Network **networks; /* by setting */
-    const Network *steered;   /* for importance sampling only */
-    const Route *route;       /* with evidence only */
-    const int *start_order;   /* of the active variables */
-    uint64_t seed, first, count;
-    int64_t burn_in;
-    double burn_in_time, horizon;
-    Study *study;         /* for totals, rather than text */
-    uint64_t fingerprint; /* of the law that is drawn from; for totals only */
-} Plan;
+#include "given/stays.h"
+#include "plan.h"
 
 typedef struct {
     const Plan *plan;
+    const Course *course; /* set it before drawing */
     TrajectorySink sink;
     Random random;
     int *state, *opening;
-    Engine **engines; /* by setting, once it is needed */
+    int engine_count;
+    Engine **engines; /* by network, once it is needed */
     int phase;
-    Engine *plain /* of that phase */, *steered;
-    struct Guide *guide;
-    StateSet *held; /* by variable, for rejection */
-    double logweight;
-    const Leg *missed; /* where the last attempt failed */
+    Engine *engine; /* of that phase */
+    bool following; /* the hidden variables follow a given path */
     Stay *stays;
     size_t count, room;
     uint64_t id;
@@ -45,18 +26,22 @@ typedef struct {
 } Walker;
 
 Walker *walker_new(const Plan *plan, TrajectorySink sink);
-/* Sends the trajectory to the sink. During `begin`, `opening` holds its first state. */
+/* These send a trajectory to the sink. During `begin`, `opening` holds its first state. The second
+ * takes the path of the hidden variables up to the last observation, and overwrites it. */
 void walker_draw(Walker *walker, uint64_t id);
+void walker_follow(Walker *walker, uint64_t id, Stays *hidden);
 
-/* For those who drive the engine themselves: draws the start of a trajectory, without evidence. */
-void walker_begin(Walker *walker, uint64_t id);
-/* When the phase ends; call walker_next_phase once the plain engine is there. */
+/* The steps of walker_draw, for those who take them themselves. */
+void walker_open_stream(Walker *walker, uint64_t id);
+void walker_start(Walker *walker);
+/* Calls the sink's `begin`; stays go there from now on. */
+void walker_go_live(Walker *walker);
+/* Runs towards a time, and records the events. Returns the first of them. */
+const Stay *walker_advance(Walker *walker, double until);
+void walker_finish(Walker *walker);
+/* When the phase ends; call walker_next_phase once the engine is there. */
 double walker_phase_end(const Walker *walker);
 void walker_next_phase(Walker *walker);
 void walker_show_progress(const Walker *walker, double time);
-
-/* For the guide: runs the engine on, and records its events. Returns the first of them. */
-const Stay *walker_advance(Walker *walker, Engine *engine, double until);
-void walker_record(Walker *walker, Stay stay);
 
 #endif

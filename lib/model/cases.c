@@ -1,7 +1,6 @@
 #include "model/cases.h"
 
 #include "base/alloc.h"
-#include "model/write.h"
 
 enum { SMALL_RULE = 4096, CONFIGS_PER_CASE = 16 };
 
@@ -118,7 +117,7 @@ static void check(const Matching *matching, int config, Place place)
         return;
     Text when = {0};
     text_add(&when, matching->rule.parents ? " when " : "");
-    model_write_config(&when, matching->model, &matching->rule, config);
+    condition_write_config(&when, matching->model, &matching->rule, config);
     const char *name = matching->set->name, *keyword = matching->set->keyword;
     if (winner < 0)
         fail_at(place, "no %s line of '%.80s' applies%s", keyword, name, when.data);

@@ -131,3 +131,19 @@ void condition_free(Condition *condition)
         free(condition->terms[t].states);
     free(condition->terms);
 }
+
+void condition_write_term(Text *out, const Model *model, int v, int state)
+{
+    name_add_word(out, model->vars[v].name);
+    text_add(out, "=");
+    name_add_word(out, model->vars[v].states.key[state]);
+}
+
+void condition_write_config(Text *out, const Model *model, const Rule *rule, int config)
+{
+    for (int i = 0; i < rule->parents; i++) {
+        text_add(out, i ? " " : "");
+        condition_write_term(out, model, rule->parent[i],
+                             rule_parent_state(model, rule, config, i));
+    }
+}

@@ -27,4 +27,8 @@ Term condition_take_states(Lexer *lexer, const Model *model, int v);
 void condition_append(const Model *model, const Condition *condition, Expr *out);
 void condition_free(Condition *condition);
 
+/* As they are typed in a condition. */
+void condition_write_term(Text *out, const Model *model, int v, int state);
+void condition_write_config(Text *out, const Model *model, const Rule *rule, int config);
+
 #endif

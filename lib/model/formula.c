@@ -7,7 +7,6 @@
 #include "base/number.h"
 #include "math/expr_parse.h"
 #include "model/condition.h"
-#include "model/write.h"
 
 typedef struct {
     const Model *model;
@@ -51,7 +50,7 @@ _Noreturn static void refuse_variable(const Context *c, int v)
 {
     const Variable *var = &c->model->vars[v];
     Text test = {0};
-    model_write_term(&test, c->model, v, var->states.count - 1);
+    condition_write_term(&test, c->model, v, var->states.count - 1);
     fail_at(c->place,
             "the states of '%.80s' are not numbers, so test one in brackets, as in [%.160s]%s",
             var->name, test.data, model_range_hint(var));
@@ -174,7 +173,7 @@ const char *program_describe(const Model *model, const Program *program, const i
     int shown = 0;
     for (; shown < vars.count && out.length < ENOUGH; shown++) {
         text_add(&out, " ");
-        model_write_term(&out, model, vars.var[shown], state[vars.var[shown]]);
+        condition_write_term(&out, model, vars.var[shown], state[vars.var[shown]]);
     }
     text_add(&out, shown < vars.count ? " ..." : "");
     return out.data;

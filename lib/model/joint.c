@@ -271,3 +271,15 @@ Model *joint_part(const Model *model, VarSet set)
     }
     return part;
 }
+
+void joint_part_free(Model *part)
+{
+    for (int i = 0; i < part->count; i++) {
+        rule_free(&part->vars[i].cim);
+        rule_free(&part->vars[i].initial);
+    }
+    intern_free(&part->names);
+    free(part->vars);
+    free(part->origin);
+    free(part);
+}

@@ -71,5 +71,6 @@ Model *joint_shape(const Model *model, VarSet set);
 /* The network of a set that is closed under ancestors. It shares states and rates with the model.
  */
 Model *joint_part(const Model *model, VarSet set);
+void joint_part_free(Model *part);
 
 #endif

@@ -49,6 +49,15 @@ Tracker *tracker_new(const TrackerPlan *plan, bool lists_changes)
     return t;
 }
 
+void tracker_free(Tracker *t)
+{
+    free(t->value);
+    free(t->queued);
+    free(t->heap);
+    free(t->changed);
+    free(t);
+}
+
 void tracker_reset(Tracker *t, const int *state)
 {
     for (; t->waiting; t->waiting--)

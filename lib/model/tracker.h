@@ -24,6 +24,7 @@ typedef struct {
 TrackerPlan *tracker_plan(const Model *model, VarSet roots);
 /* With `lists_changes`, each move must be followed by tracker_settle. */
 Tracker *tracker_new(const TrackerPlan *plan, bool lists_changes);
+void tracker_free(Tracker *tracker);
 void tracker_reset(Tracker *tracker, const int *state);
 void tracker_move(Tracker *tracker, int v, int to);
 /* The values are right only after this. */

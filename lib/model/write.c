@@ -3,29 +3,15 @@
 #include <string.h>
 
 #include "base/name.h"
+#include "model/condition.h"
 #include "model/joint.h"
-
-void model_write_term(Text *out, const Model *model, int v, int state)
-{
-    name_add_word(out, model->vars[v].name);
-    text_add(out, "=");
-    name_add_word(out, model->vars[v].states.key[state]);
-}
-
-void model_write_config(Text *out, const Model *model, const Rule *rule, int config)
-{
-    for (int i = 0; i < rule->parents; i++) {
-        text_add(out, i ? " " : "");
-        model_write_term(out, model, rule->parent[i], rule_parent_state(model, rule, config, i));
-    }
-}
 
 static void write_heading(Text *out, const Model *model, int v, const Rule *rule, int config)
 {
     text_add(out, rule == &model->vars[v].cim ? "cim " : "initial ");
     name_add_word(out, model->vars[v].name);
     text_add(out, rule->parents ? " | " : "");
-    model_write_config(out, model, rule, config);
+    condition_write_config(out, model, rule, config);
 }
 
 static void write_cim(Text *out, const Model *model, int v, int config)

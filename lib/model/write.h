@@ -9,7 +9,5 @@
 void model_write(Text *out, const Model *model, bool rates);
 /* Moves whole lines into the comments of a matrix. */
 void model_write_comments(Text *out, Text *lines);
-void model_write_term(Text *out, const Model *model, int v, int state);
-void model_write_config(Text *out, const Model *model, const Rule *rule, int config);
 
 #endif

@@ -20,7 +20,8 @@ typedef struct {
     double length;
     Tally *tally;
     Track *track; /* by variable */
-    bool brief;   /* this trajectory has had a CLOCK_REMAINDER */
+    bool in_chain;
+    bool brief; /* this trajectory has had a CLOCK_REMAINDER */
     double remainder;
 
     /* A joint law or a formula needs the state of several variables at once. */
@@ -190,11 +191,21 @@ static void end(void *context, double time)
     tally_end(g->tally, time);
 }
 
+static void chain(void *context, bool dependent)
+{
+    Gatherer *g = context;
+    if (g->in_chain)
+        totals_close_chain(g->study->totals);
+    if (dependent)
+        totals_open_chain(g->study->totals);
+    g->in_chain = dependent;
+}
+
 TrajectorySink gather_sink(Study *study, double length)
 {
     Gatherer *g = NEW(Gatherer, 1);
     *g = (Gatherer){study, length};
-    return (TrajectorySink){begin, add_stays, end, g};
+    return (TrajectorySink){begin, add_stays, end, g, chain};
 }
 
 void gather_check_states(const TrajectorySink *sink)

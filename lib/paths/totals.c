@@ -49,6 +49,43 @@ void totals_add_states(Totals *totals, const Model *model, int v)
         totals_cell(totals, (int[]){v, s}, 1);
 }
 
+CrossTerms *totals_cross(Totals *totals, int cell, size_t window)
+{
+    size_t windows = totals->windows, before = totals->crossed;
+    if ((size_t)cell >= before) {
+        totals->crossed = totals->room;
+        totals->cross = alloc_resize(totals->cross, totals->room * windows, sizeof(CrossTerms));
+        memset(totals->cross + before * windows, 0,
+               (totals->room - before) * windows * sizeof(CrossTerms));
+    }
+    return totals->cross + (size_t)cell * windows + window;
+}
+
+void totals_open_chain(Totals *totals)
+{
+    for (int cell = CELL_LENGTH; cell < totals->cells.count; cell++)
+        for (size_t window = 0; window < totals->windows; window++)
+            totals_cross(totals, cell, window)->mark = *totals_at(totals, cell, window);
+}
+
+void totals_close_chain(Totals *totals)
+{
+    for (size_t window = 0; window < totals->windows; window++) {
+        Moments all = *totals_at(totals, CELL_LENGTH, window),
+                before = totals_cross_at(totals, CELL_LENGTH, window).mark;
+        double length = all.sum - before.sum;
+        for (int cell = CELL_LENGTH;
+             all.products - before.products > 1 && cell < totals->cells.count; cell++) {
+            CrossTerms *cross = totals_cross(totals, cell, window);
+            const Moments *now = totals_at(totals, cell, window);
+            double sum = now->sum - cross->mark.sum;
+            cross->squares += sum * sum - (now->squares - cross->mark.squares);
+            if (cell != CELL_LENGTH)
+                cross->products += sum * length - (now->products - cross->mark.products);
+        }
+    }
+}
+
 double totals_weigh(Totals *totals, double logweight)
 {
     if (totals->trajectories == 0)
@@ -60,9 +97,24 @@ double totals_weigh(Totals *totals, double logweight)
             *m = (Moments){factor * m->sum, factor * factor * m->squares,
                            (m < states ? 1 : factor * factor) * m->products,
                            factor * factor * m->others};
+        for (size_t i = 0; i < totals->crossed * totals->windows; i++) {
+            totals->cross[i].squares *= factor * factor;
+            totals->cross[i].products *= factor * factor;
+        }
         totals->logscale = logweight;
     }
     return logweight == totals->logscale ? 1 : exp(logweight - totals->logscale);
+}
+
+static void move_cross_terms(Totals *into, int own, Totals *from, int cell)
+{
+    for (size_t window = 0; window < from->windows; window++) {
+        CrossTerms *more = totals_cross(from, cell, window),
+                   *cross = totals_cross(into, own, window);
+        cross->squares += more->squares;
+        cross->products += more->products;
+        *more = (CrossTerms){0};
+    }
 }
 
 void totals_move(Totals *into, Totals *from)
@@ -79,6 +131,8 @@ void totals_move(Totals *into, Totals *from)
                 own = totals_cell(into, (const int *)from->cells.key[cell], from->pairs[cell]);
             totals_add(into, own, 0, (int)i, m[i], factor);
         }
+        if (from->crossed && own >= 0)
+            move_cross_terms(into, own, from, cell);
     }
     into->trajectories += from->trajectories;
     into->latest = fmax(into->latest, from->latest);
@@ -136,9 +190,8 @@ static void write_cell(Writer *w, const Totals *totals, const Model *model, int 
         const double numbers[] = {m->sum, m->squares, m->products};
         if (cell < CELL_FIRST_STATE) {
             write_row(w, cell == CELL_WEIGHT ? "weight" : "length", level, "", "", numbers, 3);
-            continue;
         }
-        for (int i = 0; i < totals->pairs[cell]; i++) {
+        for (int i = 0; cell >= CELL_FIRST_STATE && i < totals->pairs[cell]; i++) {
             const Variable *var = &model->vars[key[2 * i]];
             bool last = i == totals->pairs[cell] - 1;
             write_row(w, last ? "state" : "and", level, var->name, var->states.key[key[2 * i + 1]],
@@ -146,6 +199,9 @@ static void write_cell(Writer *w, const Totals *totals, const Model *model, int 
         }
         if (m->others > 0 && 2 * m->sum > totals_at(totals, CELL_LENGTH, window)->sum)
             write_row(w, "others", level, "", "", (double[]){0, m->others, 0}, 3);
+        CrossTerms cross = totals_cross_at(totals, cell, window);
+        if (level == 0 && (cross.squares != 0 || cross.products != 0))
+            write_row(w, "chains", 0, "", "", (double[]){0, cross.squares, cross.products}, 3);
     }
 }
 

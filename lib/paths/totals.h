@@ -20,6 +20,13 @@ typedef struct {
     double sum, squares, products, others;
 } Moments;
 
+/* What the draws of a Markov chain add to `squares` and `products`, when the whole chain is taken
+ * for one unit: the terms of each draw with each other. */
+typedef struct {
+    double squares, products;
+    Moments mark; /* the sums from before the chain that is being added */
+} CrossTerms;
+
 /* A run of ids that ctbn-sample drew. */
 typedef struct {
     uint64_t fingerprint, seed; /* the first is of the model, with its options and evidence */
@@ -51,6 +58,8 @@ typedef struct {
     int *pairs; /* in each key */
     size_t room;
     Moments *moments;
+    size_t crossed; /* the cells that have room here, by window */
+    CrossTerms *cross;
 } Totals;
 
 Totals *totals_new(TotalsMode mode, Times times, bool joint, bool batches);
@@ -61,6 +70,11 @@ const char *totals_kind(bool joint, bool means);
 int totals_cell(Totals *totals, const int *key, int pairs);
 /* Gives each state of a variable its cell, in order. */
 void totals_add_states(Totals *totals, const Model *model, int v);
+/* Makes room for them. */
+CrossTerms *totals_cross(Totals *totals, int cell, size_t window);
+/* Call these around the draws of a chain, which have no weights. */
+void totals_open_chain(Totals *totals);
+void totals_close_chain(Totals *totals);
 /* The weight of a new trajectory, or the factor for other totals' sums, on this scale. */
 double totals_weigh(Totals *totals, double logweight);
 /* Fails if so few trajectories carry the weight that estimates from them would mislead. */
@@ -70,6 +84,12 @@ void totals_write(const Totals *totals, const Model *model);
 static inline Moments *totals_at(const Totals *totals, int cell, size_t window)
 {
     return totals->moments + ((size_t)cell * totals->windows + window) * (size_t)totals->levels;
+}
+
+static inline CrossTerms totals_cross_at(const Totals *totals, int cell, size_t window)
+{
+    return (size_t)cell < totals->crossed ? totals->cross[(size_t)cell * totals->windows + window]
+                                          : (CrossTerms){0};
 }
 
 static inline void totals_add(Totals *totals, int cell, size_t window, int level, Moments more,

@@ -2,6 +2,7 @@
 #ifndef PATHS_TRAJECTORY_H
 #define PATHS_TRAJECTORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* A variable was in `state` from the end of its last stay, or from the start, until `until`. */
@@ -21,6 +22,9 @@ typedef struct {
     void (*stays)(void *context, const Stay *stays, size_t count);
     void (*end)(void *context, double end);
     void *context;
+    /* If it is not NULL, it is called between trajectories: those from now until the next call are
+     * `dependent`, as draws of one Markov chain; or else independent, as they are at first. */
+    void (*chain)(void *context, bool dependent);
 } TrajectorySink;
 
 #endif

@@ -34,7 +34,7 @@ struct TrajectoryReader {
     bool entered;
     TrajectorySink sink;
     Table *table;
-    int id_column, weight_column, var_column, state_column;
+    int id_column, weight_column, chain_column, var_column, state_column;
     InternTable pair_names; /* "var\0state" */
     Pair *pairs;
     Text key, name;
@@ -49,6 +49,8 @@ struct TrajectoryReader {
     /* Ids under this header. A run of whole numbers, as the tools write, takes no memory. */
     InternTable ids;
     double run_start, run_length;
+    InternTable chains; /* under this header */
+    Text chain;
     Exit first_exit;
     /* The current trajectory. */
     bool open, begun;
@@ -234,6 +236,21 @@ static void remember(Text *text, Field field)
     text_append(text, field.text, field.length);
 }
 
+static void enter_chain(Reader *r, Field cell)
+{
+    if (!r->sink.chain || !differs(&r->chain, cell))
+        return;
+    remember(&r->chain, cell);
+    bool dependent = !dialect_is_missing(cell.text);
+    int known = r->chains.count;
+    if (dependent && intern_add(&r->chains, cell.text) < known)
+        fail_at(r->table->rows->place,
+                "the trajectories of chain '%.80s' are not together: sort by chain, keeping the "
+                "order of the rows",
+                cell.text);
+    r->sink.chain(r->sink.context, dependent);
+}
+
 /* For a row whose id is not spelt as that of the row before. */
 static void open_trajectory(Reader *r, Field cell, double time)
 {
@@ -245,6 +262,8 @@ static void open_trajectory(Reader *r, Field cell, double time)
         return;
     close_trajectory(r);
     check_id_is_new(r, id);
+    if (r->chain_column >= 0)
+        enter_chain(r, r->table->field[r->chain_column]);
     r->id.length = 0;
     text_add(&r->id, id);
     r->open = true;
@@ -383,7 +402,7 @@ static void watch_columns(Reader *r)
     r->wide_count = 0;
     for (int c = 0; c < table->width; c++) {
         bool known = c == table->time_column || c == r->id_column || c == r->weight_column ||
-                     c == r->var_column || c == r->state_column;
+                     c == r->chain_column || c == r->var_column || c == r->state_column;
         if (known || (table_is_aside(table, c) && !is_declared(r, c)))
             continue;
         if (wide)
@@ -409,6 +428,8 @@ static void find_columns(Reader *r)
     r->weight_column = table_column(table, "logweight");
     r->var_column = table_column(table, "var");
     r->state_column = r->var_column < 0 ? -1 : table_require(table, "state");
+    bool as_sampled = !names_state_entered(r) && r->weight_column < 0;
+    r->chain_column = as_sampled ? table_column(table, "chain") : -1;
     if (r->var_column < 0 && r->id_column >= 0 && is_declared(r, r->id_column))
         r->id_column = -1;
     r->sampled.ruled_out = !r->entered || r->var_column < 0;
@@ -436,6 +457,8 @@ bool trajectory_read(Reader *r, Table *table)
         fail_at(header, "the table has no column of states");
     roles_finish(r->roles);
     close_trajectory(r);
+    enter_chain(r, (Field){"", 0});
+    intern_free(&r->chains);
     if (sampled_is_certain(&r->sampled))
         fail_at(header,
                 "this is a trajectory file from ctbn-sample, whose rows name the state that "

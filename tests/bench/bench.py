@@ -409,8 +409,6 @@ def evidence():
         Path(name).write_text("time,var,state\n" + "".join(rows))
 
     write("e18.csv", 18)
-    write("e10.csv", 10)
-    Path("held.csv").write_text("time,until,var,state\n0,5,X0,-1\n5,10,X0,+1\n3,,X4,+1\n8,,X7,+1\n")
     smoothed = cost(f"ctbn-expm -t 5.2 --evidence e18.csv {ring_file(18)}").wall
     show(
         "smoothing ring 18 over the same span without evidence",
@@ -422,14 +420,16 @@ def evidence():
     curve = cost(f"ctbn-expm -t 0:10:0.5 --evidence e18.csv {ring_file(18)}").wall
     show("the average over the span, over that smoothing", averaged / smoothed, "x")
     show("  over smoothing at 21 times", averaged / curve, "x", most=4)
-    job = f"-n 300000 -T 10 {ring_file(10)}"
-    for what, file in ("20 instants", "e10.csv"), ("intervals and a jump", "held.csv"):
-        show(
-            f"weighted over plain events a second, {what}",
-            per_event(job) / per_event(f"--evidence {file} {job}"),
-            "x",
-            least=0.5,
-        )
+    costs = []
+    for n in 100, 1000:
+        look = f"awk -v count={5 * n} -v horizon=10 -v seed=1 -f {ROOT}/tests/glimpses.awk"
+        shell(f"ctbn-sample -T 10 --seed 1 {ring_file(n)} | {look} >seen.csv")
+        draw = f"ctbn-sample -n 10000 -T 10 --seed 2 --evidence seen.csv {ring_file(n)}"
+        costs.append(cost(f"{draw} | ctbn-posterior -t 0:10:0.5 >ring{n}.csv").cpu)
+    show("ring 100 given 500 observations, 10,000 draws", costs[0], "s", most=10 * scaled(1.45))
+    errors = np.loadtxt("ring100.csv", delimiter=",", skiprows=1, usecols=4)
+    show("  the greatest standard error", errors.max(), most=0.012)
+    show("ring 1000 given 5,000, over that", costs[1] / costs[0], "x", most=12)
 
 
 def fitting():

@@ -78,7 +78,7 @@ class Evidence(unittest.TestCase):
             net, rows = random_network(rng, sizes), random_evidence(rng, sizes, jump)
             with tempfile.NamedTemporaryFile("w") as file:
                 write_evidence(file, rows)
-                for method in ["importance", "rejection"][: 2 - jump]:
+                for method in ["blocks", "rejection"][: 2 - jump]:
                     draw = (
                         "ctbn-sample",
                         "-n",

@@ -1,4 +1,4 @@
-#include "network.h"
+#include "network_build.h"
 
 #include <math.h>
 
@@ -43,8 +43,7 @@ static bool cut_into_rules(Builder *b, Clocks *clocks)
     double top[LAYOUT_MAX_SLICES];
     int variables = 0;
     for (; variables < clocks->count && clocks->node[variables] < b->net->model->count; variables++)
-        if (b->net->watching || variables > MAX_SLICED ||
-            !layout_find_slices(&b->layout, clocks->node[variables], top))
+        if (variables > MAX_SLICED || !layout_find_slices(&b->layout, clocks->node[variables], top))
             return false;
     for (int i = 0; i < variables; i++)
         for (int v = clocks->node[i], slice = layout_find_slices(&b->layout, v, top);
@@ -81,7 +80,7 @@ static Pool make_pool(Builder *b, Clocks *clocks)
 /* Thinning a variable is affordable if its proposals cannot far outnumber the events that are
  * certain to come: its own, its parents', and its share of all. So no state of the network wastes
  * much time, and a network that can come to rest has no steady pool. */
-static void place_tables(Builder *b, const Route *route)
+static void place_tables(Builder *b)
 {
     Network *net = b->net;
     const Model *model = net->model;
@@ -90,8 +89,6 @@ static void place_tables(Builder *b, const Route *route)
         RateBounds own =
             b->method[*v] == BY_TABLE ? rates_bounds(&model->vars[*v]) : (RateBounds){0, 0, 1};
         least[*v] = own.least;
-        for (const Leg *leg = route ? route->first[*v] : NULL; leg; leg = leg->next)
-            least[*v] = leg->table == net->nodes[*v].table ? least[*v] : 0;
         net->typical_rate += own.typical;
         certain += least[*v];
     }
@@ -258,25 +255,23 @@ static void add_busy_pool(Builder *b)
                       (LEAF_COST + LINK_COST * links);
 }
 
-Network *network_build(Model *model, VarSet active, Route *route)
+Network *network_build(Model *model, VarSet active)
 {
     Network *net = NEW(Network, 1);
-    *net = (Network){model, .watching = route != NULL};
+    *net = (Network){model};
     Builder b = {net, active, NEW(Method, (size_t)model->count), .layout = layout_new(net)};
     b.contacts = contacts_choose(model, active, b.method);
     for (int i = 0; i < active.count; i++)
         if (b.method[active.var[i]] == BY_TABLE)
             layout_variable(&b.layout, active.var[i]);
-    for (size_t i = 0; route && i < route->count; i++)
-        layout_leg(&b.layout, &route->legs[i]);
-    place_tables(&b, route);
+    place_tables(&b);
     place_leaves(&b);
     link_leaves(net);
     int steady = b.steady.count;
     net->steady = make_pool(&b, &b.steady);
     if (net->first_formula < net->leaf_count)
         link_formulas(net);
-    else if (net->leaf_count && !route)
+    else if (net->leaf_count)
         add_busy_pool(&b);
     report_note("%d variables always by thinning; %d other tables, %zu contacts, %d shared factors "
                 "and %d formulas",

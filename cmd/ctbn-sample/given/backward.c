@@ -1,0 +1,395 @@
+#include "given/backward.h"
+
+#include <fenv.h>
+#include <string.h>
+
+#define MAX_TICKS 3e8
+#define TERM_WEIGHTS 3e7 /* about the most in one stretch */
+#define EASED_CHANCE 1e-30
+/* Where plain weights underflow, those under a floor are raised to it. That adds false paths. But
+ * if two floors give the same likelihood, those have no part in it; otherwise logarithms are used.
+ */
+static const double FLOORS[] = {1e-60, 1e-90};
+#define SAME_LIKELIHOOD 1e-7
+#define LEAST_GREATEST 1e-200 /* under which what has underflowed may be above the floor */
+enum { OUT_OF_RANGE = FE_UNDERFLOW | FE_OVERFLOW, LONG_SERIES = 50 };
+
+/* The backward pass. Its weights are the last vector, and are not counted until they are kept. */
+typedef struct {
+    Bridge *bridge;
+    const Record *record;
+    const Block *block;
+    Generators *known;
+    Scene *scene;
+    size_t width;
+    bool logs;
+    double time;
+    StateSet *held; /* by place in the block */
+    size_t mask, stay;
+    const Generator *generator; /* NULL once a parent has moved */
+    bool *fresh;                /* by child: its vector of exit rates is up to date */
+    VarSet stale;               /* the places of the others */
+    double top;                 /* the greatest row sum of A; negative if its diagonal is stale */
+    double floor, loglik;       /* the latter only with a floor */
+    BridgeStatus status;
+} Pass;
+
+static double *current(const Pass *p)
+{
+    return p->bridge->weights.data + p->bridge->weights.count;
+}
+
+/* Keeps the weights, and goes on with a copy of a vector. */
+static void go_on_from(Pass *p, size_t at)
+{
+    Weights *w = &p->bridge->weights;
+    double *next = weights_reserve(w, p->width);
+    memmove(next, w->data + at, p->width * sizeof *next);
+}
+
+/* Applies the mask, and scales the greatest weight to 1. */
+static void normalise(Pass *p)
+{
+    double *b = current(p), most = weight_none(p->logs);
+    const double *mask = p->bridge->notes.data + p->mask;
+    double none = most;
+#pragma omp simd reduction(max : most)
+    for (size_t s = 0; s < p->block->size; s++) {
+        b[s] = mask[s] > 0 ? b[s] : none;
+        most = MAX(most, b[s]);
+    }
+    if (most == none) {
+        p->status = BRIDGE_IMPOSSIBLE;
+        return;
+    }
+    double scale = p->logs ? 0 : 1 / most;
+    for (size_t s = 0; s < p->block->size; s++)
+        b[s] = p->logs ? b[s] - most : MAX(b[s] * scale, p->floor * mask[s]);
+    if (p->floor > 0)
+        p->loglik += most > LEAST_GREATEST ? log(most) : NAN;
+}
+
+static const Generator *generator_now(Pass *p)
+{
+    if (!p->generator) {
+        p->generator = generators_find(p->known, p->block, p->scene);
+        p->top = -1;
+    }
+    return p->generator;
+}
+
+/* For some children, by their places: writes in a vector for each their rates of moving to a
+ * target, or with -1 their exit rates. One that is invalid counts as 0, until the child itself is
+ * drawn. */
+static void rate_children(const Pass *p, VarSet places, int target)
+{
+    const Block *block = p->block;
+    for (size_t s = 0, shown = SIZE_MAX; s < block->size; s++)
+        for (const int *i = places.var; i < places.var + places.count; i++) {
+            double *out = p->bridge->exits.data + (size_t)*i * p->width;
+            size_t twin = block->twin[*i][s];
+            if (twin < s) {
+                out[s] = out[twin];
+                continue;
+            }
+            if (shown != s)
+                block_show(block, shown = s, p->scene);
+            Rates rates = scene_rates(p->scene, block->children.var[*i]);
+            double rate = target < 0 ? rates.exit : 0;
+            for (int m = 0; target >= 0 && m < rates.count; m++)
+                rate = (int)rates.moves[m].to == target ? rates.moves[m].rate : rate;
+            out[s] = isnan(rates.exit) ? 0 : rate;
+        }
+}
+
+static void outdate_child(Pass *p, int place)
+{
+    if (p->fresh[place])
+        p->stale.var[p->stale.count++] = place;
+    p->fresh[place] = false;
+}
+
+static void make_diagonal(Pass *p)
+{
+    Weights *notes = &p->bridge->notes;
+    size_t size = p->block->size;
+    const double *own = p->generator->exit;
+    double *stay = memcpy(weights_reserve(notes, p->width), own, p->width * sizeof *own), most = 0;
+    rate_children(p, p->stale, -1);
+    while (p->stale.count)
+        p->fresh[p->stale.var[--p->stale.count]] = true;
+    for (int i = 0; i < p->block->children.count; i++) {
+        const double *exit = p->bridge->exits.data + (size_t)i * p->width;
+#pragma omp simd
+        for (size_t s = 0; s < size; s++)
+            stay[s] += exit[s];
+    }
+    double top = 0;
+#pragma omp simd reduction(max : most)
+    for (size_t s = 0; s < size; s++)
+        most = MAX(most, stay[s]);
+#pragma omp simd reduction(max : top)
+    for (size_t s = 0; s < size; s++) {
+        stay[s] = most - stay[s];
+        top = MAX(top, stay[s] + own[s]);
+    }
+    p->top = top;
+    p->stay = notes->count;
+    notes->count += p->width;
+}
+
+static Stretch *open_stretch(Pass *p, const Generator *g, double from)
+{
+    Bridge *bridge = p->bridge;
+    if (bridge->count == bridge->room)
+        bridge->stretch =
+            alloc_resize(bridge->stretch, bridge->room = 2 * bridge->room + 8, sizeof(Stretch));
+    bridge->stretch[bridge->count] =
+        (Stretch){g, from, p->time, p->mask, p->stay, bridge->weights.count};
+    bridge->weights.count += p->width;
+    p->time = from;
+    return &bridge->stretch[bridge->count++];
+}
+
+static void add_stretch(Pass *p, const Generator *g, double from)
+{
+    Bridge *bridge = p->bridge;
+    Weights *w = &bridge->weights;
+    Stretch *z = open_stretch(p, g, from);
+    stretch_expand(z, bridge->notes.data, w);
+    bridge->work += (double)z->terms * g->work;
+    if (z->terms > LONG_SERIES && !p->logs && p->floor == 0 && fetestexcept(OUT_OF_RANGE))
+        p->status = BRIDGE_IMPOSSIBLE; /* for this pass, which will be made again */
+    size_t sum = w->count - p->width;
+    if (w->count > bridge->most_kept) {
+        w->count = z->at + p->width;
+        z->terms = 0;
+        bridge->whole = false;
+    }
+    go_on_from(p, sum);
+}
+
+static void go_back_to(Pass *p, double time)
+{
+    if (time >= p->time)
+        return;
+    Bridge *bridge = p->bridge;
+    const Generator *g = generator_now(p);
+    if (p->top < 0)
+        make_diagonal(p);
+    double until = p->time, ticks = p->top * (until - time);
+    bool steady = !p->block->blanket.count && p->record->schedule.count == 1;
+    double ahead = steady ? p->top * (until - p->record->begin) : ticks;
+    if (bridge->ticks + ahead > MAX_TICKS || bridge->work + ahead * g->work > bridge->most_work) {
+        bridge->fastest = g->fastest;
+        p->status = BRIDGE_TOO_FAST;
+        return;
+    }
+    bridge->ticks += ticks;
+    long pieces = 1 + (long)(ticks / MIN(STRETCH_TICKS, TERM_WEIGHTS / 2 / (double)p->width));
+    for (long left = pieces; left-- > 0 && p->status == BRIDGE_READY;) {
+        normalise(p);
+        if (p->status == BRIDGE_READY)
+            add_stretch(p, g, left ? time + (until - time) * (double)left / (double)pieces : time);
+        if (pieces > 1)
+            report_progress("of the time weighed",
+                            (p->record->end - p->time) / (p->record->end - p->record->begin), 1);
+    }
+}
+
+static void make_mask(Pass *p)
+{
+    Weights *notes = &p->bridge->notes;
+    double *mask = weights_reserve(notes, p->width);
+    for (size_t s = 0; s < p->width; s++)
+        mask[s] = s < p->block->size;
+    for (int i = 0; i < p->block->vars.count; i++)
+        for (size_t s = 0; p->held[i] && s < p->block->size; s++)
+            mask[s] *= p->held[i][statelist_value(p->block->states, s, i)];
+    p->mask = notes->count;
+    notes->count += p->width;
+}
+
+static void take_reading(Pass *p, const Observation *seen)
+{
+    double *b = current(p), *chance = weights_reserve(&p->bridge->notes, p->width), top = -INFINITY;
+    for (size_t s = 0; s < p->block->size; s++) {
+        block_show(p->block, s, p->scene);
+        chance[s] = b[s] > weight_none(p->logs) ? scene_log_chance(p->scene, seen) : -INFINITY;
+        if (isnan(chance[s]))
+            fail_at((Place){p->record->file, seen->line},
+                    "the law of the sensor '%.80s' is not valid in every state",
+                    p->scene->model->sensors.item[seen->sensor].name);
+        if (p->scene->slack && isinf(chance[s]))
+            chance[s] = log(EASED_CHANCE);
+        top = MAX(top, chance[s]);
+    }
+    top = isinf(top) ? 0 : top;
+    for (size_t s = 0; s < p->block->size; s++)
+        b[s] = p->logs ? b[s] + (chance[s] - top) : b[s] * exp(chance[s] - top);
+}
+
+static void take_observation(Pass *p, int row)
+{
+    const Observation *seen = &p->record->subject->seen[row];
+    if (seen->var == OBSERVED_SENSOR) {
+        take_reading(p, seen);
+        return;
+    }
+    int place = varset_position(p->block->vars, seen->var);
+    double *b = current(p);
+    for (size_t s = 0; seen->at && s < p->block->size; s++)
+        b[s] = seen->at[statelist_value(p->block->states, s, place)] ? b[s] : weight_none(p->logs);
+    if (record_has_jump(p->record, seen)) {
+        Stretch *z = open_stretch(p, generator_now(p), p->time);
+        z->jump = seen;
+        go_on_from(p, z->at);
+        stretch_weigh_jump(z, &p->bridge->weights, current(p));
+    }
+    if (p->held[place] != p->record->before[row]) {
+        p->held[place] = p->record->before[row];
+        make_mask(p);
+    }
+}
+
+/* A child's move has a rate that depends on the block. */
+static void take_move(Pass *p, Stay stay)
+{
+    const Block *block = p->block;
+    int to = p->scene->state[stay.var], child = varset_position(block->children, stay.var);
+    scene_set(p->scene, stay.var, stay.state);
+    if (varset_position(block->parents, stay.var) >= 0)
+        p->generator = NULL;
+    VarSet readers = block->readers[varset_position(block->blanket, stay.var)];
+    for (int i = 0; i < readers.count; i++)
+        outdate_child(p, readers.var[i]);
+    p->top = -1;
+    if (child < 0)
+        return;
+    double *b = current(p), *rate = p->bridge->exits.data + (size_t)child * p->width;
+    rate_children(p, (VarSet){1, &child}, to);
+    for (size_t s = 0; s < block->size; s++)
+        b[s] = weight_times(p->logs, b[s], rate[s]);
+}
+
+static void enter_phase(Pass *p, int phase)
+{
+    scene_enter(p->scene, p->record->schedule.phase[phase].setting);
+    p->generator = NULL;
+    for (int i = 0; i < p->block->children.count; i++)
+        outdate_child(p, i);
+}
+
+static void take_start(Pass *p, int v)
+{
+    const Model *model = &p->record->opening;
+    const Variable *var = &model->vars[v];
+    int place = varset_position(p->block->vars, v);
+    if (!var->start || (!var->initial.parents && place < 0))
+        return;
+    double *b = current(p),
+           least = p->scene->slack && var->initial.parents ? p->scene->slack[v] : 0;
+    int *state = p->scene->state;
+    for (size_t s = 0; s < p->block->size; s++) {
+        if (var->initial.parents)
+            block_show(p->block, s, p->scene);
+        int own = place < 0 ? state[v] : statelist_value(p->block->states, s, place);
+        double chance = model_start(model, v, state, own);
+        b[s] = weight_times(p->logs, b[s], chance > 0 ? chance : least);
+    }
+}
+
+/* At one instant a jump comes first, then any change of phase, and then all that is seen. */
+static void go_back(Pass *p)
+{
+    const Record *record = p->record;
+    const Observation *seen = record->subject->seen;
+    const int *first_row = p->block->rows.var;
+    const Stays *moves = &p->bridge->moves;
+    size_t move = moves->count;
+    int row = p->block->rows.count, phase = record->schedule.count - 1;
+    while (row && (size_t)first_row[row - 1] >= record->count)
+        row--;
+    while (phase && record->schedule.phase[phase].from > record->end)
+        phase--;
+    enter_phase(p, phase);
+    while (p->status == BRIDGE_READY && (row || move || phase)) {
+        const Observation *next = row ? &seen[first_row[row - 1]] : NULL;
+        double changes = phase ? record->schedule.phase[phase].from : -INFINITY;
+        double time = MAX(changes, move ? moves->item[move - 1].until : -INFINITY);
+        bool observes = next && next->time >= time && !(next->jump && next->time == changes);
+        go_back_to(p, observes ? next->time : time);
+        if (observes)
+            take_observation(p, first_row[--row]);
+        else if (phase && changes == time)
+            enter_phase(p, --phase);
+        else
+            take_move(p, moves->item[--move]);
+    }
+    if (p->status == BRIDGE_READY)
+        go_back_to(p, record->begin);
+}
+
+static Pass weigh(Pass p, const Stays *paths)
+{
+    Bridge *bridge = p.bridge;
+    const Block *block = p.block;
+    bridge->count = bridge->notes.count = 0;
+    weights_restart(&bridge->weights, TILE);
+    bridge->work = bridge->ticks = 0;
+    bridge->whole = true;
+    bridge->weights.logs = p.logs;
+    p.held = NEW(StateSet, (size_t)block->vars.count);
+    p.fresh = memset(NEW(bool, (size_t)block->children.count), true, (size_t)block->children.count);
+    p.stale.var = NEW(int, (size_t)block->children.count);
+    weights_reserve(&bridge->exits, (size_t)block->children.count * p.width);
+    make_mask(&p);
+    double *b = weights_reserve(&bridge->weights, p.width);
+    for (size_t s = 0; s < p.width; s++)
+        b[s] = weight_of(p.logs, s < block->size);
+    for (const int *v = block->blanket.var; v < block->blanket.var + block->blanket.count; v++)
+        scene_set(p.scene, *v, paths[*v].item[paths[*v].count - 1].state);
+    go_back(&p);
+    for (int i = 0; i < block->vars.count; i++)
+        take_start(&p, block->vars.var[i]);
+    for (int i = 0; i < block->children.count; i++)
+        take_start(&p, block->children.var[i]);
+    if (p.status == BRIDGE_READY)
+        normalise(&p);
+    double total = 0;
+    for (size_t s = 0; p.floor > 0 && s < block->size; s++)
+        total += current(&p)[s];
+    p.loglik += p.floor > 0 ? log(total) : 0;
+    bridge->start = bridge->weights.count;
+    free(p.held);
+    free(p.fresh);
+    free(p.stale.var);
+    return p;
+}
+
+BridgeStatus backward_pass(Bridge *bridge, const Record *record, const Block *block,
+                           Generators *known, Scene *scene, const Stays *paths)
+{
+    bridge->block = block;
+    bridge->moves.count = 0;
+    for (const int *v = block->blanket.var; v < block->blanket.var + block->blanket.count; v++)
+        stays_append(&bridge->moves, paths[*v].item, paths[*v].count - 1);
+    stays_sort(&bridge->moves, &bridge->scratch);
+    Pass pass = {bridge, record, block, known, scene, generator_width(block), false, record->end};
+    if (fetestexcept(OUT_OF_RANGE))
+        feclearexcept(OUT_OF_RANGE);
+    BridgeStatus status = weigh(pass, paths).status;
+    if (status == BRIDGE_TOO_FAST || !fetestexcept(OUT_OF_RANGE))
+        return status;
+    double loglik[LENGTH(FLOORS)];
+    for (size_t i = 0; i < LENGTH(FLOORS); i++) {
+        pass.floor = FLOORS[i];
+        Pass done = weigh(pass, paths);
+        loglik[i] = done.status == BRIDGE_READY ? done.loglik : NAN;
+    }
+    if (fabs(loglik[0] - loglik[1]) < SAME_LIKELIHOOD)
+        return BRIDGE_READY;
+    pass.floor = 0;
+    pass.logs = true;
+    return weigh(pass, paths).status;
+}

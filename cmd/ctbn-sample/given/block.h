@@ -1,0 +1,38 @@
+/* Some variables whose paths are drawn together. */
+#ifndef GIVEN_BLOCK_H
+#define GIVEN_BLOCK_H
+
+#include "given/record.h"
+#include "given/scene.h"
+#include "model/statelist.h"
+
+typedef struct {
+    VarSet vars;
+    StateList *states;
+    size_t size;
+    VarSet parents, children; /* outside it */
+    size_t **twin;  /* by child and state: the first state that the child cannot tell from it */
+    VarSet blanket; /* all others whose paths bear on its own */
+    VarSet
+        *readers; /* by place in the blanket: the places of the children whose rates it changes */
+    VarSet rows;  /* the observations that involve it */
+} Block;
+
+/* Both of these take over the set. The first is for one that nothing else bears on: it lists the
+ * states that can be reached, and returns NULL if they are more than `most`. */
+Block *block_alone(const Record *record, VarSet vars, double most);
+/* `parents` and `children` are by variable. */
+Block *block_among(const Record *record, const Cast *cast, VarSet vars, const VarSet *parents,
+                   const VarSet *children);
+void block_free(Block *block);
+/* The hidden variables, in parts that are independent given the evidence. */
+VarSet *block_split(const Record *record, const Cast *cast, int *count);
+double block_product(const Model *model, VarSet vars);
+
+static inline void block_show(const Block *block, size_t state, Scene *scene)
+{
+    for (int i = 0; i < block->vars.count; i++)
+        scene_set(scene, block->vars.var[i], statelist_value(block->states, state, i));
+}
+
+#endif

@@ -1,0 +1,41 @@
+/* The law of a block's path, given the evidence and the paths of its blanket (El-Hay, Friedman and
+ * Kupferman, 2008). A backward pass weighs the states by all that is still to come, and any number
+ * of paths are then drawn forward, exactly. */
+#ifndef GIVEN_BRIDGE_H
+#define GIVEN_BRIDGE_H
+
+#include "given/stretch.h"
+
+#define BRIDGE_NO_PATH "impossible evidence: no path agrees with this row and those before it"
+
+/* A zeroed one is empty, and it keeps its memory from one use to the next. */
+typedef struct {
+    double most_work; /* as in a generator */
+    size_t most_kept; /* weights; past these, terms are made again whenever paths are drawn */
+    const Block *block;
+    size_t count, room;
+    Stretch *stretch; /* the latest first */
+    Weights weights, notes;
+    size_t start;         /* where the weights of the first state are */
+    Stays moves, scratch; /* room for the backward pass, as are these: */
+    Weights exits;
+    double work, ticks;
+    bool whole;  /* all terms are kept */
+    int fastest; /* the variable that made it too fast */
+} Bridge;
+
+/* A path while it is drawn. */
+typedef struct {
+    Random *random;
+    Stays *out;
+    size_t state;
+} Walk;
+
+/* Gives back the room that drawing does not need. */
+void bridge_trim(Bridge *bridge);
+/* Adds a path to each walk. It only reads the bridge. `cast` is as for stretch_draw. */
+void bridge_draw(const Bridge *bridge, const Cast *cast, Walk *walks, size_t count);
+_Noreturn void bridge_refuse_speed(const Record *record, int fastest);
+void bridge_free(Bridge *bridge);
+
+#endif

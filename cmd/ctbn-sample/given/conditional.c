@@ -1,0 +1,148 @@
+#include "given/conditional.h"
+
+enum { KEPT_WEIGHTS = 1 << 25 };
+
+/* The most that a part may have, to be one block. */
+typedef struct {
+    double states, work;
+} Limits;
+static const Limits FIRST_CHOICE = {1 << 16, 1e10}, LAST_RESORT = {1 << 20, 1e11};
+
+/* Tried in turn, until the chains agree. */
+static const Cut CUTS[] = {{16, 1}, {128, 2}, {1024, 2}};
+
+typedef struct {
+    const Record *record;
+    Part *part;
+    Scene *scene;
+} Trial;
+
+static BridgeStatus prepare(Trial *t)
+{
+    return backward_pass(&t->part->bridge, t->record, t->part->block, &t->part->known, t->scene,
+                         NULL);
+}
+
+static bool is_possible(void *trial)
+{
+    return prepare(trial) != BRIDGE_IMPOSSIBLE;
+}
+
+static void part_free(Part *part)
+{
+    generators_clear(&part->known);
+    bridge_free(&part->bridge);
+    block_free(part->block);
+}
+
+/* Returns false if the variables are past the limits. */
+static bool add_part(Conditional *law, Scene *scene, VarSet vars, Limits limits)
+{
+    Record *record = law->record;
+    VarSet own = {vars.count, alloc_copy(vars.var, (size_t)vars.count * sizeof *vars.var)};
+    Part part = {block_alone(record, own, limits.states)};
+    if (!part.block)
+        return false;
+    bool small = (double)part.block->size <= CONDITIONAL_SMALL;
+    part.bridge = (Bridge){small ? LAST_RESORT.work : limits.work,
+                           KEPT_WEIGHTS - MIN(law->kept, KEPT_WEIGHTS)};
+    Trial trial = {record, &part, scene};
+    BridgeStatus status = prepare(&trial);
+    if (status == BRIDGE_IMPOSSIBLE)
+        fail_at(record_culprit(record, is_possible, &trial), BRIDGE_NO_PATH);
+    if (status == BRIDGE_TOO_FAST && small)
+        bridge_refuse_speed(record, part.bridge.fastest);
+    if (status == BRIDGE_TOO_FAST) {
+        part_free(&part);
+        return false;
+    }
+    bridge_trim(&part.bridge);
+    PUSH(law->parts, law->count, part);
+    law->cost += part.bridge.ticks + (double)part.bridge.count + vars.count;
+    law->kept += part.bridge.weights.count;
+    law->whole &= part.bridge.whole;
+    return true;
+}
+
+/* Keeps the sets that are past the limits, and returns their number. */
+static int add_parts(Conditional *law, Scene *scene, VarSet *sets, int count, Limits limits)
+{
+    int left = 0;
+    for (int i = 0; i < count; i++)
+        if (add_part(law, scene, sets[i], limits))
+            free(sets[i].var);
+        else
+            sets[left++] = sets[i];
+    return left;
+}
+
+static VarSet union_of(const VarSet *sets, int count)
+{
+    VarSet all = {0};
+    for (const VarSet *set = sets; set < sets + count; set++)
+        for (int i = 0; i < set->count; i++)
+            PUSH(all.var, all.count, set->var[i]);
+    varset_sort(&all);
+    return all;
+}
+
+/* Larger blocks mix better and cost far more. Before the largest, one block for a whole part is the
+ * better buy, if it can be had. Returns the number of sets that the chains draw. */
+static int run_chains(Conditional *law, Scene *scene, VarSet *sets, int count, uint64_t seed,
+                      double draws)
+{
+    for (size_t step = 0; step < LENGTH(CUTS); step++) {
+        bool last = step + 1 == LENGTH(CUTS);
+        int left = last ? add_parts(law, scene, sets, count, LAST_RESORT) : count;
+        if (left < count) {
+            gibbs_free(law->gibbs);
+            law->gibbs = NULL;
+            return left ? run_chains(law, scene, sets, left, seed, draws) : 0;
+        }
+        if (!law->gibbs)
+            law->gibbs = gibbs_new(law->record, union_of(sets, count), scene, seed, draws);
+        if (gibbs_warm_up(law->gibbs, CUTS[step], last))
+            return count;
+        if (law->gibbs->start == START_IMPOSSIBLE)
+            break;
+    }
+    gibbs_refuse(law->gibbs);
+}
+
+Conditional conditional_new(Record *record, Scene *scene, uint64_t seed, double draws)
+{
+    Conditional law = {record, scene->cast, .whole = true};
+    int count;
+    VarSet *sets = block_split(record, scene->cast, &count);
+    count = add_parts(&law, scene, sets, count, FIRST_CHOICE);
+    if (count)
+        count = run_chains(&law, scene, sets, count, seed, draws);
+    while (count)
+        free(sets[--count].var);
+    free(sets);
+    return law;
+}
+
+void conditional_draw(const Conditional *law, int chain, Walk *walks, size_t count, Stays *scratch)
+{
+    for (size_t i = 0; i < count; i++)
+        walks[i].out->count = 0;
+    for (const Part *part = law->parts; part < law->parts + law->count; part++)
+        bridge_draw(&part->bridge, law->cast, walks, count);
+    for (size_t i = 0; i < count; i++) {
+        if (law->gibbs)
+            gibbs_draw(law->gibbs, chain, walks[i].out);
+        if (law->gibbs || law->count > 1)
+            stays_sort(walks[i].out, scratch);
+    }
+}
+
+void conditional_free(Conditional *law)
+{
+    for (int i = 0; i < law->count; i++)
+        part_free(&law->parts[i]);
+    free(law->parts);
+    if (law->gibbs)
+        gibbs_free(law->gibbs);
+    record_free(law->record);
+}

@@ -1,0 +1,157 @@
+#include "given/generator.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+size_t generator_width(const Block *block)
+{
+    return (block->size + TILE - 1) / TILE * TILE;
+}
+
+typedef struct {
+    Generator *g;
+    Scene *scene;
+    uint64_t *key;
+    size_t moves, room;
+    double fastest;
+} Builder;
+
+/* Returns the exit rate. */
+static double add_moves(Builder *b, size_t state, int place)
+{
+    Generator *g = b->g;
+    int v = g->block->vars.var[place];
+    const StateList *list = g->block->states;
+    Rates rates = scene_rates(b->scene, v);
+    if (isnan(rates.exit)) {
+        g->invalid = g->invalid ? g->invalid : NEW(char, g->block->size);
+        g->invalid[state] = 1;
+        return 0;
+    }
+    if (rates.exit > b->fastest) {
+        b->fastest = rates.exit;
+        g->fastest = v;
+    }
+    for (const Move *m = rates.moves; m < rates.moves + rates.count; m++) {
+        statelist_flip(list, b->key, place, b->scene->state[v], (int)m->to);
+        uint32_t to = statelist_find(list, b->key);
+        statelist_flip(list, b->key, place, b->scene->state[v], (int)m->to);
+        if (b->moves == b->room)
+            g->moves = alloc_resize(g->moves, b->room *= 2, sizeof *g->moves);
+        if (to != STATELIST_NONE) /* else only a later phase reaches this state */
+            g->moves[b->moves++] = (Move){to, m->rate};
+    }
+    return rates.exit;
+}
+
+static void add_to_tiles(Generator *g, size_t *count, size_t row, size_t column, double rate)
+{
+    if (row / TILE == column / TILE) {
+        g->squares[column][row % TILE] = rate;
+        return;
+    }
+    ptrdiff_t first = (ptrdiff_t)column - (ptrdiff_t)(row % TILE);
+    size_t i = g->first_tile[row / TILE];
+    while (i < *count && g->tiles[i].column != first)
+        i++;
+    if (i == *count)
+        PUSH(g->tiles, *count, (Tile){.column = first});
+    g->tiles[i].rate[row % TILE] = rate;
+}
+
+static void lay_tiles(Generator *g)
+{
+    enum { FEW = 64 };
+    size_t count = 0;
+    g->squares = alloc_zeroed(g->width, sizeof *g->squares);
+    g->tiles = NEW(Tile, 1);
+    g->first_tile = NEW(size_t, g->width / TILE + 1);
+    for (size_t s = 0; s < g->block->size; s++) {
+        for (size_t m = g->first[s]; m < g->first[s + 1]; m++)
+            add_to_tiles(g, &count, s, g->moves[m].to, g->moves[m].rate);
+        g->first_tile[s / TILE + 1] = count;
+        if (count > FEW + (g->first[s + 1] + s) / 2) {
+            free(g->squares);
+            g->squares = NULL;
+            g->work = (double)(g->first[g->block->size] + g->width);
+            return;
+        }
+    }
+    g->work = (double)(count + g->width / 2 + TILE);
+}
+
+static Generator *build(const Block *block, const int *key, Scene *scene)
+{
+    size_t size = block->size, width = generator_width(block);
+    Generator *g = NEW(Generator, 1);
+    *g = (Generator){block, key, width, .first = NEW(size_t, size + 1), NULL, NEW(double, width)};
+    Builder b = {g, scene, NEW(uint64_t, block->states->words), 0,
+                 size * (size_t)MIN(block->vars.count, 8) + 1};
+    g->moves = alloc_resize(NULL, b.room, sizeof *g->moves);
+    for (size_t s = 0; s < size; s++) {
+        block_show(block, s, scene);
+        memcpy(b.key, statelist_key(block->states, s), block->states->words * sizeof *b.key);
+        for (int i = 0; i < block->vars.count; i++)
+            g->exit[s] += add_moves(&b, s, i);
+        g->first[s + 1] = b.moves;
+    }
+    free(b.key);
+    lay_tiles(g);
+    return g;
+}
+
+const Generator *generators_find(Generators *known, const Block *block, Scene *scene)
+{
+    size_t length = (size_t)block->parents.count + 1;
+    if (!known->key)
+        known->key = NEW(int, length);
+    known->key[0] = scene->setting;
+    for (int i = 0; i < block->parents.count; i++)
+        known->key[i + 1] = scene->state[block->parents.var[i]];
+    int count = known->keys.count,
+        number = intern_add_bytes(&known->keys, known->key, length * sizeof(int));
+    if (number == count) {
+        Generator *g = build(block, (const int *)known->keys.key[number], scene);
+        GROW(known->item, count);
+        known->item[count] = g;
+        known->bytes += length * sizeof(int) + g->first[block->size] * sizeof(Move) +
+                        (TILE + 2) * g->width * sizeof(double) +
+                        (g->squares ? g->first_tile[g->width / TILE] * sizeof(Tile) : 0);
+    }
+    return known->item[number];
+}
+
+void generators_clear(Generators *known)
+{
+    for (int i = 0; i < known->keys.count; i++) {
+        Generator *g = known->item[i];
+        free(g->tiles);
+        free(g->first_tile);
+        free(g->squares);
+        free(g->first);
+        free(g->moves);
+        free(g->exit);
+        free(g->invalid);
+        free(g);
+    }
+    intern_free(&known->keys);
+    free(known->item);
+    free(known->key);
+    *known = (Generators){0};
+}
+
+void generator_refuse(const Generator *g, size_t state, const Cast *cast)
+{
+    const Block *block = g->block;
+    Scene scene = scene_new(cast);
+    scene_enter(&scene, g->key[0]);
+    for (int i = 0; i < block->parents.count; i++)
+        scene_set(&scene, block->parents.var[i], g->key[i + 1]);
+    block_show(block, state, &scene);
+    const int *v = block->vars.var;
+    while (!isnan(scene_rates(&scene, *v).exit))
+        v++;
+    rates_refuse(scene.model, *v, scene.state);
+}

@@ -1,0 +1,48 @@
+/* The rates of a block's own moves, while its parents stand still. */
+#ifndef GIVEN_GENERATOR_H
+#define GIVEN_GENERATOR_H
+
+#include "given/block.h"
+
+enum { TILE = 8 };
+
+/* A piece of a diagonal of the matrix, for a run of TILE rows. Where moves are regular, as in a
+ * product of variables, a few of them hold all those rows, and each is one operation on vectors. */
+typedef struct {
+    double rate[TILE];
+    ptrdiff_t column; /* of the first row; a column outside the matrix has the rate 0 */
+} Tile;
+
+typedef struct {
+    const Block *block;
+    const int *key; /* the setting, and the states of the parents */
+    size_t width;   /* of a vector, which is padded to whole tiles */
+    /* The moves again, for products: the squares along the diagonal, by column, and tiles for the
+     * rest. There are no squares if the tiles would be mostly empty. */
+    double (*squares)[TILE];
+    Tile *tiles;
+    size_t *first_tile; /* by run of rows */
+    size_t *first;      /* by state, into `moves` */
+    Move *moves;
+    double *exit;  /* by state */
+    double work;   /* of a product, in about nanoseconds */
+    int fastest;   /* the variable with the greatest rate */
+    char *invalid; /* by state, if a rate is so in any; it then counts as 0 */
+} Generator;
+
+/* Those of one block that have been needed. A zeroed one is empty. */
+typedef struct {
+    InternTable keys;
+    Generator **item;
+    int *key;
+    size_t bytes;
+} Generators;
+
+size_t generator_width(const Block *block);
+/* For the scene's setting and parents. It changes the states of the block's own variables there. */
+const Generator *generators_find(Generators *known, const Block *block, Scene *scene);
+void generators_clear(Generators *known);
+/* Fails with the cause, for a state that is invalid. */
+_Noreturn void generator_refuse(const Generator *g, size_t state, const Cast *cast);
+
+#endif

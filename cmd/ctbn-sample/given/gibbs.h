@@ -1,0 +1,37 @@
+/* Block Gibbs sampling of variables that are too many for one block: several chains, with a warm-up
+ * and a thinning that follow from how they mix. */
+#ifndef GIVEN_GIBBS_H
+#define GIVEN_GIBBS_H
+
+#include "given/mixing.h"
+#include "given/sweep.h"
+
+typedef struct {
+    Record *record;
+    const Cast *cast;
+    Web web;
+    Scheme scheme;
+    int count;
+    Chain *chains;
+    Trace *traces;
+    int threads;
+    Sweeper *sweepers;
+    double draws;
+    int thinning; /* sweeps for each draw */
+    Start start;
+} Gibbs;
+
+/* Takes over the set. */
+Gibbs *gibbs_new(Record *record, VarSet vars, Scene *scene, uint64_t seed, double draws);
+/* Runs the chains, on such blocks, until they agree. Returns false if they do
+ * not within the limits, which are wider for the `last` try. */
+bool gibbs_warm_up(Gibbs *gibbs, Cut cut, bool last);
+/* After that has failed: says why. */
+_Noreturn void gibbs_refuse(Gibbs *gibbs);
+/* Adds a chain's next path to a list. Any thread may run any chain. */
+void gibbs_draw(Gibbs *gibbs, int chain, Stays *out);
+/* Fails if the chains have come to disagree while drawing. */
+void gibbs_check(Gibbs *gibbs);
+void gibbs_free(Gibbs *gibbs);
+
+#endif

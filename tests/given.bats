@@ -1,0 +1,256 @@
+# Sampling given evidence. The exact answers are ctbn-expm's, or closed forms.
+load common
+
+FAULTS=$DATA/faults
+
+evidence() {
+    printf '%s\n' time,until,var,state "$@" >e.csv
+}
+
+decay() {
+    printf 'variable x up dead\ncim x\nup -> dead 1\ninitial x 1 0\n' >m.ctbn
+}
+
+# glimpse COUNT SEED: e.csv has so many observations of path.csv, a path of m.ctbn up to time 10.
+glimpse() {
+    ctbn-sample -T 10 --seed "$2" m.ctbn >path.csv
+    awk -v count="$1" -v horizon=10 -v seed="$2" -f "$ROOT/tests/glimpses.awk" path.csv >e.csv
+}
+
+# matches_exact DRAWS HORIZON TIMES [OPTION...]: through the text pipe. The notes are kept.
+matches_exact() {
+    ctbn-expm -t "$3" --evidence e.csv "${@:4}" m.ctbn >exact.csv
+    ctbn-sample -v -n "$1" -T "$2" --seed 1 --evidence e.csv "${@:4}" m.ctbn 2>notes >t.csv
+    ctbn-posterior -t "$3" --model m.ctbn t.csv | agrees exact.csv
+}
+
+used_chains() {
+    count ' chains on ' <notes | is 1
+}
+
+@test "both methods agree with the reference cases" {
+    for run in {points,interval}:{blocks,rejection} jump:blocks long-interval:blocks; do
+        case=$DATA/evidence/${run%:*}
+        times=$(times_of "$case.csv")
+        ctbn-sample -n 10000 --seed 1 --method "${run#*:}" --evidence "$case.evidence.csv" --totals -t "$times" \
+            -T "$(cut -d, -f 1,2 "$case.evidence.csv" "$case.csv" | tr , '\n' | sort -g | tail -n 1)" "$case.ctbn" |
+            ctbn-posterior -t "$times" --model "$case.ctbn" | agrees "$case.csv"
+    done
+}
+
+@test "five rare stages explain an alarm, and twenty observations are no trouble" {
+    ctbn-sample -n 1000 -T 10 --seed 1 --evidence "$FAULTS"/stages5{.evidence.csv,.ctbn} | ctbn-posterior -t 10 |
+        grep -E 'time|broken' | agrees <(printf 'time\n10,wear,broken,0.98535\n')
+    ctbn-sample -n 3000 -T 10 --seed 1 --evidence "$FAULTS"/eight{.evidence.csv,.ctbn} >t.csv
+    head -n 1 t.csv | like <(echo IdSample,time,var,state)
+    ctbn-posterior -t 3 t.csv | grep -E 'time|X4,s0' | agrees <(printf 'time\n3,X4,s0,0.12856\n')
+}
+
+@test "totals agree with exact averages on random models" {
+    evidence 0.4,,X0,s1 0.5,0.9,X1,'s0|s2' 0.9,,X1,s1 1.2,,X2,s0
+    for seed in 1 2 3; do
+        ctbn-random -n 4 --states 3 --rates 0.3:3 --seed "$seed" >m.ctbn
+        ctbn-sample -n 40000 -T 1.5 --seed 1 --totals --evidence e.csv m.ctbn | ctbn-posterior --model m.ctbn |
+            agrees <(ctbn-expm -t 1.5 --average --evidence e.csv m.ctbn)
+    done
+}
+
+@test "random networks of each kind, in one block" {
+    for kind in plain lasting logic wide; do
+        awk -v n=8 -v kind=$kind -v seed=2 -f "$ROOT/tests/random-network.awk" >m.ctbn
+        glimpse 40 2
+        matches_exact 500 10 0:10:2
+    done
+}
+
+@test "random networks by sweeps" {
+    skip_if_sanitized
+    for kind in plain lasting logic; do
+        awk -v n=18 -v kind=$kind -v seed=3 -f "$ROOT/tests/random-network.awk" >m.ctbn
+        glimpse 50 3
+        matches_exact 2000 10 0:10:2
+        used_chains
+    done
+}
+
+# A ring of 17 in formulas, with two sensors, a parameter, and two variables that hang from it.
+sensed_ring() {
+    awk 'BEGIN {
+        print "param pull 1\nvariable tail a b c\nvariable leaf 0 1"
+        for (i = 0; i < 17; i++) {
+            print "variable X" i, "-1 1\ncim X" i
+            near = "pull * (X" (i + 16) % 17 " + X" (i + 1) % 17 ")"
+            print " -1 -> 1 1/(1+exp(-" near "))\n 1 -> -1 1/(1+exp(" near "))"
+        }
+        print "initial X1 | X0=1 0 1\ninitial X1 | X0=-1 0.7 0.3"
+        print "cim tail\n a -> b 3*[X2=1]\n b -> c 1\n c -> a 2*[X9=1]\ncim leaf\n 0 -> 1 [tail=b]\n 1 -> 0 pull"
+        print "sensor level\nemit level exp(-(x-X3-X11)^2)\nsensor lamp dark lit\nemit lamp 1 0\nemit lamp | X7=1 0.2 0.8"
+    }' >m.ctbn
+}
+
+@test "sweeps take every kind of evidence, and other variables follow" {
+    skip_if_sanitized
+    sensed_ring
+    printf '%s\n' time,until,var,state,entered,pull 0.2,0.9,X0,1,,1 0.9,,X0,-1,,1 0.5,,level,1.7,,1 1,,X4,1,1,0.3 \
+        1.2,,lamp,lit,,0.3 1.3,1.6,X12,-1,,1.5 1.8,,level,-40,,1.5 2,,X16,1,,1.5 >e.csv
+    matches_exact 8000 2.5 0,0.7,1,1.5,2,2.5
+    used_chains
+}
+
+@test "chains give the same bytes on any threads, and the same errors through totals" {
+    ring 17 >m.ctbn
+    evidence 0.3,,X0,+1 0.5,1,X8,+1 1,,X3,-1
+    draw() { ctbn-sample -n 320 -T 1.5 --seed 1 --evidence e.csv "$@" m.ctbn; }
+    draw -j 1 >t.csv
+    draw -j 3 | cmp - t.csv
+    cut -d, -f 5 t.csv | uniq | like <(echo chain && seq 0 10 310)
+    for question in '-t 0.4,1' '-t 1 --average' '-t 1 --joint --match X1.' '-t 1 --mean X1+X2'; do
+        read -ra question <<<"$question"
+        ctbn-posterior --model m.ctbn "${question[@]}" t.csv >piped.csv
+        draw --totals "${question[@]}" | ctbn-posterior --model m.ctbn "${question[@]}" | like piped.csv 1e-8
+        ctbn-posterior --model m.ctbn --totals "${question[@]}" t.csv | ctbn-posterior --model m.ctbn "${question[@]}" | like piped.csv 1e-8
+    done
+    draw --first 320 >more.csv
+    cut -d, -f 5 more.csv | uniq | count '^(320|630)$' | is 2
+    ctbn-posterior -t 0.3 t.csv more.csv | pick 'X0,[+]1' 4 | is 1
+    ctbn-learn t.csv | count '^variable' | is 17
+}
+
+@test "the error of draws from chains is that of their means" {
+    # 40 chains of 25 draws that never differ within a chain: a standard error of sqrt(1/4/39).
+    chains() {
+        awk -v n="$1" -v OFS=, 'BEGIN { print "IdSample,time,var,state,chain"
+            for (i = 0; i < 25 * n; i++) for (t = 0; t < 2; t++) print i, t, "x", int(i / 25) % 2, int(i / 25) }'
+    }
+    chains 40 | ctbn-posterior -t 1 | pick ,x, | is '0.080064 0.080064' 1e-4
+    chains 40 | ctbn-posterior --totals | ctbn-posterior | pick ,x, | is '0.080064 0.080064' 1e-4
+    chains 40 | cut -d, -f 1-4 | ctbn-posterior -t 1 | pick ,x, | is '0.015819 0.015819' 1e-4
+    chains 4 | ctbn-posterior -t 1 | pick ,x, | like <(printf 'nan\nnan\n')
+    chains 4 | sed 's/,2$/,0/' >t.csv
+    refused 1 "t.csv:102: .*chain '0' are not together" ctbn-posterior t.csv
+}
+
+@test "a ring of 100 is calibrated against the path that it was seen from" {
+    skip_if_sanitized
+    ring 100 >m.ctbn
+    glimpse 500 1
+    ctbn-sample -n 10000 -T 10 --seed 2 --evidence e.csv --totals -t 0:10:0.5 m.ctbn | ctbn-posterior >p.csv
+    ctbn-posterior -t 0:10:0.5 --model m.ctbn path.csv >truth.csv
+    # In each fifth of the probabilities, their mean is the share that came true, within 0.12.
+    awk -F, 'NR == FNR { truth[$1, $2, $3] = $4; next }
+        $3 == "+1" { k = int(4.999 * $4); n[k]++; gap[k] += $4 - truth[$1, $2, $3]; wide += $5 > 0.012 }
+        END { for (k = 0; k < 5; k++) print gap[k] / n[k]; print wide }' truth.csv p.csv | is '0 0 0 0 0 0' 0 0.12
+}
+
+# 60 stages, each of which can start only after the one before.
+cascade() {
+    awk 'BEGIN { for (i = 0; i < 60; i++) {
+        print "variable S" i, "0 1\ninitial S" i, "= 0\ncim S" i "\n 0 -> 1", i ? "S" i - 1 : 1
+        print "variable N" i, "0 1\ncim N" i "\n 0 -> 1 0.1 + 0.01 * S" i "\n 1 -> 0 0.1" } }' >m.ctbn
+}
+
+@test "a first path is found through a long cascade, and an impossible row is named" {
+    skip_if_sanitized
+    cascade
+    evidence 0,,N{0..24},0 25,,S24,1
+    # Stage 9 is through by time 8 if 10 points of a Poisson process are, given that 25 are by 25.
+    ctbn-sample -v -n 2000 -T 25 --seed 1 --evidence e.csv --totals -t 8 --var S9 m.ctbn 2>notes | ctbn-posterior |
+        grep -E 'time|S9,1' | agrees <(awk 'function tail(k, mean,   p, sum, i) {
+            p = exp(-mean); for (i = 0; i < 200; p *= mean / ++i) sum += p * (i >= k); return sum }
+            BEGIN { p = exp(-8); for (i = 0; i < 100; p *= 8 / ++i) if (i >= 10) both += p * tail(25 - i, 17)
+                print "time\n8,S9,1," both / tail(25, 25) }')
+    used_chains
+    evidence 0,,N{0..24},0 20,,S24,1 21,,S3,0 22,,N1,1
+    refused 1 'e.csv:28: impossible evidence' ctbn-sample -T 25 --seed 1 --evidence e.csv m.ctbn
+}
+
+@test "chains that disagree are an error that names variables" {
+    skip_if_sanitized
+    # Any change of the switch must change 30 copies with it.
+    awk 'BEGIN { print "variable switch 0 1\ncim switch"; for (i = 0; i < 30; i++) {
+        print "variable C" i, "0 1\ninitial C" i, "| switch=0 1 0\ninitial C" i, "| switch=1 0 1"
+        print "cim C" i "\n 0 -> 1 0.01\n 1 -> 0 0.01" } }' >m.ctbn
+    evidence 0.1,,C{0..29},'0|1'
+    refused 1 'e.csv:2: the Markov chains disagree about switch, C0' ctbn-sample -T 1 --seed 1 --evidence e.csv m.ctbn
+}
+
+@test "a rare hidden fault that explains the evidence is drawn" {
+    printf 'variable %s a b\n' G P C >m.ctbn
+    printf 'cim %b\n' 'G\na -> b 1e-5' 'P\na -> b 1e-4' 'P | G=b\na -> b 3' 'C\na -> b 1e-6' 'C | P=b\n. 10\n1 .' >>m.ctbn
+    printf 'initial %s\n' 'G 1-1e-4 1e-4' 'P 1 0' 'C 1 0' >>m.ctbn
+    for rows in 1,,C,b '0,0.5,C,a 0.5,1,C,b 0.2,,P,a'; do
+        read -ra rows <<<"$rows"
+        evidence "${rows[@]}"
+        matches_exact 20000 2 0,0.7,2
+    done
+}
+
+@test "explanations far outside the range of a double" {
+    printf 'variable k a b\ncim k\nvariable x u d\ncim x | k=a\n. 1\n3 .\ncim x | k=b\n. 3\n1 .\ninitial x 1 0\n' >m.ctbn
+    evidence 0,1000,x,u 1000,2000,x,d
+    ctbn-sample -n 2000 -T 2000 --seed 1 --evidence e.csv m.ctbn | ctbn-posterior -t 5 --var k |
+        agrees <(printf 'time\n5,k,a,0.25\n5,k,b,0.75\n')
+    # 300 arrivals in a unit of time are uniform over it.
+    printf 'variable n 0..400\ninitial n = 0\ncim n\nn -> n+1 1\n' >m.ctbn
+    evidence 1,,n,300 2,,n,301 3,,n,303
+    ctbn-sample -n 500 -T 3 --seed 1 --evidence e.csv --totals -t 0.1,2.5 --mean n m.ctbn | ctbn-posterior |
+        agrees <(printf 'time\n0.1,n,30\n2.5,n,302\n')
+    evidence 1,,n,3 2,,n,4 3,,n,6
+    ctbn-sample -n 500 -T 3 --seed 1 --evidence e.csv --totals -t 0.1,2.5 --mean n m.ctbn | ctbn-posterior |
+        agrees <(printf 'time\n0.1,n,0.3\n2.5,n,5\n')
+}
+
+@test "several subjects get their draws each, from their own first rows and covariates" {
+    printf 'param q 1\nvariable x up dead\ncim x\nup -> dead q\n' >m.ctbn
+    printf '%s\n' id,time,var,state,q '"a, b",1,x,up,1' '"a, b",3,x,dead,1' c,0,x,up,2 c,1,,,0 c,2,x,dead,0 >e.csv
+    ctbn-sample -n 4000 -T 3 --seed 1 --start first --evidence e.csv m.ctbn >t.csv
+    sed -n 2p t.csv | like <(echo '"a, b_0",1,x,up')
+    grep -E '^(Id|"a)' t.csv | ctbn-posterior -t 2 | agrees <(printf 'time\n2,x,dead,0.731058578630005\n2,x,up,0.268941421369995\n')
+    grep -E '^(Id|c_)' t.csv | ctbn-posterior -t 0.5,1 | grep -v dead | agrees <(printf 'time\n0.5,x,up,0.268941421369995\n1,x,up,0\n')
+    ctbn-sample -n 4000 -T 3 --seed 1 --start first --evidence e.csv --totals -t 0.5,2 --mean q m.ctbn | ctbn-posterior |
+        pick ,q, 3 | is '2 0.5'
+}
+
+@test "a schedule, a clamp and a burn-in apply" {
+    printf 'param q 1\nvariable x 0 1\nvariable y 0 1\nvariable z 0 1\ncim x\n0 -> 1 q\n1 -> 0 1\n' >m.ctbn
+    printf 'cim %b\n' 'y\n0 -> 1 x*q\n1 -> 0 1' 'z\n0 -> 1 3*y\n1 -> 0 q' >>m.ctbn
+    printf 'initial %s = 0\n' x y z >>m.ctbn
+    printf 'time,q\n0.5,4\n1.5,0.2\n' >s.csv
+    evidence 1,,y,1
+    matches_exact 10000 2 0.4,1,1.6,2 --schedule s.csv
+    ctbn-sample -n 10000 -T 2 --seed 1 --schedule s.csv --method rejection --evidence e.csv m.ctbn |
+        ctbn-posterior -t 0.4,1,1.6,2 | agrees exact.csv
+    matches_exact 10000 2 0.4,2 --clamp x=1
+    ctbn-sample -n 10000 -T 2 --seed 1 --burn-in-time 0.7 --evidence e.csv m.ctbn | ctbn-posterior -t 0,1,2 | cut -d, -f 2- >burnt.csv
+    evidence 1.7,,y,1
+    agrees <(ctbn-expm -t 0.7,1.7,2.7 --evidence e.csv m.ctbn | cut -d, -f 2-) <burnt.csv
+}
+
+@test "exact draws are the same on any threads and in shards, also when their terms are not kept" {
+    evidence 1,,rain,yes 2,3,cloudy,no
+    for method in blocks rejection; do
+        draw() { ctbn-sample -T 8e5 --seed 1 --method $method --evidence e.csv "$@" "$MODELS/weather.ctbn"; }
+        draw -n 2 -j 1 >t.csv
+        { draw -n 1 && draw -n 1 --first 1 -j 3 | tail -n +2; } | cmp - t.csv
+        ctbn-posterior -t 1,2.5 t.csv | pick '^(1,rain,yes|2.5,cloudy,no)' 4 | is '1 1'
+    done
+    skip_if_sanitized
+    ring 16 >m.ctbn
+    glimpse 40 1
+    matches_exact 2000 10 0:10:2.5
+}
+
+@test "what sampling cannot do is refused" {
+    decay
+    evidence 0,1,x,up 1,,x,dead
+    refused 1 'e.csv:3: rejection cannot meet a jump' ctbn-sample --method rejection --evidence e.csv m.ctbn
+    refused 1 'past the horizon' ctbn-sample -T 0.5 --evidence e.csv m.ctbn
+    refused 2 'blocks .* or rejection' ctbn-sample --method importance --evidence e.csv m.ctbn
+    refused 2 'burn-in-time' ctbn-sample --burn-in 5 --evidence e.csv m.ctbn
+    evidence 60,,x,up
+    refused 1 'e.csv:2: .*hopeless' ctbn-sample --method rejection --evidence e.csv m.ctbn
+    printf 'variable x up dead\ncim x\nup -> dead 1e12\ndead -> up 1\n' >m.ctbn
+    refused 1 "rates of 'x' are too fast" ctbn-sample --evidence e.csv m.ctbn
+    printf 'variable x up dead\nvariable n 0..2\ninitial n = 2\ncim n\nn -> n-1 1\ncim x\nup -> dead 1/n\n' >m.ctbn
+    refused 1 'm.ctbn:7: .*not finite' ctbn-sample --evidence e.csv m.ctbn
+}
