@@ -15,12 +15,11 @@ BASE_FLAGS = -std=c11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DBLAS_LIBRARY='"$(
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcsv -lpcre2-8 -lutf8proc -ldl -lm $(TOOL_LIBS) $(LDLIBS)
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
-C_TOOLS = $(patsubst cmd/%/main.c,%,$(wildcard cmd/*/main.c))
-TOOLS = $(C_TOOLS) ctbn-plot
+TOOLS = $(patsubst cmd/%/main.c,%,$(wildcard cmd/*/main.c))
 UNITS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 FUZZERS = model expression market trajectory evidence matrix points import
 C_FILES := $(sort $(shell find lib cmd tests -name '*.[ch]'))
-SHELL_FILES = .ci/run $(wildcard cmd/*/*.sh share/*.sh share/*.bash tests/*.bats tests/*.bash tests/*/*.sh)
+SHELL_FILES = .ci/run $(wildcard share/*.sh share/*.bash tests/*.bats tests/*.bash tests/*/*.sh)
 SHARED = $(shell find share -type f ! -path '*/out/*' ! -path '*/__pycache__/*' ! -path '*/pictures/*' ! -name deps.sh)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $2,$(filter $1/%.c,$(C_FILES))))
 # A tool includes its own files from its own folder; a test may take from any tool.
@@ -38,8 +37,7 @@ deps:
 # Everything that compiles waits for this, and it waits for deps when that was asked for.
 $(BUILD)/checked: | $(filter deps,$(MAKECMDGOALS))
 	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' share/deps.sh check
-	@mkdir -p $(BUILD)/bin $(BUILD)/unit $(BUILD)/share
-	@ln -sfnr share $(BUILD)/share/ctbn
+	@mkdir -p $(BUILD)/bin $(BUILD)/unit
 	@touch $@
 
 $(BUILD)/bin/ctbn-expm $(BUILD)/fuzzer: TOOL_LIBS = -lamd
@@ -53,12 +51,8 @@ $(BUILD)/libctbn.a: $(call objects,lib)
 	rm -f $@
 	$(AR) rcs $@ $^
 
-$(C_TOOLS:%=$(BUILD)/bin/%): $(BUILD)/bin/%: $$(call objects,cmd/$$*) $(BUILD)/libctbn.a
+$(TOOLS:%=$(BUILD)/bin/%): $(BUILD)/bin/%: $$(call objects,cmd/$$*) $(BUILD)/libctbn.a
 	$(LINK)
-
-$(BUILD)/bin/ctbn-plot: cmd/ctbn-plot/ctbn-plot.sh Makefile | $(BUILD)/checked
-	sed 's/@VERSION@/$(VERSION)/' $< >$@
-	chmod +x $@
 
 $(UNITS): $(BUILD)/unit/%: $(BUILD)/tests/unit/%.o $(call objects,cmd/rsample,%/main.c) \
 	    $(BUILD)/cmd/ctbn-expm/matrix/cgroup.o $(BUILD)/libctbn.a

@@ -94,6 +94,8 @@ END
     example hidden
     like smoothed.csv 0 0.05 < <(cut -d, -f1-4 sampled.csv)
     [ -s filtered.png ]
+    [ -s line.png ]
+    pick "^$(grep ^70,bearing12, rounds.csv)," 4 <line.csv | is 1
 }
 
 @test "shards on this machine; one that always fails leaves no result" {

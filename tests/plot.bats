@@ -37,7 +37,7 @@ shows() {
     ctbn-plot './-a=b c.csv' -o p.pdf
     head -c 4 p.pdf | grep PDF
     refused 2 'svg' ctbn-plot -o p.gif
-    refused 1 'stdin:1: expected results' ctbn-plot <"$MODELS/weather.ctbn"
+    refused 1 'stdin:1: this is a model.*expected results' ctbn-plot <"$MODELS/weather.ctbn"
 }
 
 @test "names appear as typed and are never run" {
@@ -52,4 +52,52 @@ shows() {
 @test "wide.awk gives a column to each state" {
     run -0 awk -f "$ROOT/share/awk/wide.awk" <<<$'time,var,state,probability,stderr\n0,A,"u, v",1,0\n0,A,d,0,0\n1,A,"u, v",0.25,0.1\n1,A,d,0.75,0.1'
     assert_output $'time,"A=u, v",A=d\n0,1,0\n1,0.25,0.75'
+}
+
+@test "titles, labels and sizes" {
+    FILES=(--title "Rain: 5.5% - it's +/=, 'so'" --xlabel 'days, 0.5' --ylabel 'P(x=1)' --size 640x333)
+    for choice in rain '.'; do
+        ctbn-expm -t 0:5:0.5 --match "$choice" "$MODELS/weather.ctbn" | shows "${FILES[1]}" "${FILES[3]}" "${FILES[5]}"
+        grep -q 'viewBox="0 0 640 333"' picture.svg
+    done
+    grep -o 'dasharray="[^"]*"\|dasharray='"'[^']*'" picture.svg | count . | awk '{ exit !$1 }'
+    ctbn-expm "$MODELS/weather.ctbn" | ctbn-plot --size 40x30 | awk '{ wide += length($0) > 40 } END { exit wide || NR < 25 }'
+    refused 2 WIDTHxHEIGHT ctbn-plot --size 800
+}
+
+# data N: the N-th block of numbers in the script for the tables on standard input.
+data() {
+    ctbn-plot -o picture.gp "${FILES[@]}"
+    sed -n "/^.D$1 <</,/^END/p" picture.gp | sed '1d; $d'
+}
+
+@test "tables are read as by the other tools" {
+    printf 'My results\n\nTime;Var;State;Probability\n0;A;up;1\n1,5;A;up;0,25\n' | data 1 | is '0 1 NaN 1.5 0.25 NaN'
+    log=$'time,var,state\n0,A,u\n2,A,d\n3,A,u\n5,A,u'
+    refused 1 'use --entered' ctbn-plot <<<"$log"
+    FILES=(--entered)
+    data 1 <<<"$log" | is '0 2 2 2 2 1 3 1 3 2 5 2'
+}
+
+@test "means with bands, parameters with intervals, and observations on a curve" {
+    ctbn-sample -n 50 --seed 1 --totals -t 0:5:1 --mean jobs "$MODELS/queue.ctbn" | ctbn-posterior | shows jobs mean '± 2 s.e.'
+    printf 'param,estimate,stderr,lower,upper\nq12,0.1,0.01,0.08,0.12\nb,-20,nan,nan,nan\n' | shows q12 'b (not determined)'
+    printf 'time,until,var,state\n1,2,rain,yes\n3,,cloudy,no\n' >e.csv
+    FILES=(e.csv -)
+    ctbn-expm -t 0:5:0.5 --var rain --evidence e.csv "$MODELS/weather.ctbn" | shows 'seen yes' cloudy observed
+    ctbn-sample -n 9 -T 9 --seed 1 "$MODELS/weather.ctbn" >e.csv
+    ctbn-expm -t 0,1 "$MODELS/weather.ctbn" | refused 1 'cannot share' ctbn-plot - e.csv
+}
+
+@test "a scatter, a histogram under curves, and heights that no double holds" {
+    printf 'dose,t\n0.5,1.5\n0.25,0.75\n' | shows dose t
+    printf 'a,b\n0.5,1.5\n0.25,-0.75\n' | data 1 | is '0.5 1.5 0.25 -0.75'
+    rsample --density 6*x --support 0:1 --curves 0:1:0.1 >curves.csv
+    rsample --density 6*x --support 0:1 -n 100000 --seed 1 >draws.txt
+    FILES=(draws.txt curves.csv)
+    data 1 | awk '{ slope += $2 / $1 / 50 * (NR > 47) } END { print slope }' | is 6 0.05
+    FILES=()
+    rsample --log-density '1437*log(x)+1543*log1p(-x)' --support 0:1 --trace --seed 1 >trace.csv
+    shows 'density, in units of 1e-897' <trace.csv
+    data 1 <trace.csv | awk '$5 > top { top = $5 } END { exit top < 1 || top > 10 }'
 }

@@ -222,6 +222,22 @@ static Block read_block(const Reader *r)
     fail_at(place, "the totals are cut short: their closing row is missing; make them again");
 }
 
+/* With a model and no --var, the variables are those of the first totals. */
+static void choose_as_totals(Study *study, const Block *block)
+{
+    Choice *choice = &study->question->choice;
+    if (study->chosen.count || !study->declared || study->shown != study->model ||
+        choice->names.count || choice->patterns.count)
+        return;
+    VarSet vars = {0};
+    for (int i = 0; i < block->key_length; i += 2)
+        PUSH(vars.var, vars.count, block->keys[i]);
+    varset_sort(&vars);
+    for (int i = 0; i < vars.count; i++)
+        PUSH(choice->names.item, choice->names.count, study->model->names.key[vars.var[i]]);
+    free(vars.var);
+}
+
 static void check_fit(Study *study, const Block *block)
 {
     Times times = {(size_t)block->times, (size_t)block->times, block->time, block->time};
@@ -245,6 +261,7 @@ static void check_fit(Study *study, const Block *block)
         if (at == times.count || times.sorted[at] != totals->times.sorted[i])
             fail_at(block->place, "these totals lack the time %.15g", totals->times.sorted[i]);
     }
+    choose_as_totals(study, block);
     study_choose(study);
 }
 

@@ -1,0 +1,10 @@
+/* Draws rsample's output: draws, curves and traces, alone or together. */
+#ifndef DRAWS_H
+#define DRAWS_H
+
+#include "figure.h"
+#include "source.h"
+
+void draws_draw(Figure *figure, Source *sources, int count);
+
+#endif

@@ -1,0 +1,35 @@
+/* Reads results, and the observations that go with them. */
+#ifndef RESULTS_H
+#define RESULTS_H
+
+#include "base/intern.h"
+#include "figure.h"
+#include "source.h"
+
+/* One panel's worth. */
+typedef struct {
+    InternTable states;
+    Series **rows; /* by state, then by table: time, value and standard error */
+    Series *seen;  /* by state: the time and the end of each observation */
+} Topic;
+
+typedef struct {
+    const char *name;
+    bool sampled;
+    double time; /* of its first row; NaN if it has none */
+} Origin;
+
+typedef struct {
+    int tables;
+    Origin *origin;
+    InternTable titles;
+    Topic variable[FIGURE_MAX_PANELS]; /* of the first titles */
+    int shown;                         /* the titles that have results */
+    const char *quantity, *category;   /* for the axes */
+    bool over_time, infinite, negative;
+    double first, last, times; /* finite ones; and how often the time changes in the first table */
+} Results;
+
+Results results_read(Source *sources, int count);
+
+#endif
