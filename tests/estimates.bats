@@ -75,7 +75,7 @@ varied_model() {
 
 @test "a state that was never or always seen has an error near 1/n" {
     ctbn-sample -n 100 -T 1 --seed 1 "$MODELS/pumps.ctbn" >t.csv
-    ctbn-posterior -t 1 --model "$MODELS/pumps.ctbn" t.csv | pick ^1, | is '0.0141 0.0141 0.0141 0.0141' 0.01
+    ctbn-posterior -t 1 --model "$MODELS/pumps.ctbn" t.csv | pick ^1, | is '0.02 0.02 0.02 0.02' 0.01
     ctbn-posterior t.csv | pick ,up, | is '0.0141 0.0141' 0.01
 }
 

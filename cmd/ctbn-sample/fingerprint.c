@@ -152,6 +152,7 @@ uint64_t fingerprint(const Plan *plan)
     }
     add(&hash, (uint64_t)plan->burn_in);
     add_number(&hash, plan->burn_in_time);
+    add(&hash, plan->evidence != NULL);
     if (plan->evidence)
         add_evidence(&hash, plan);
     return hash;
