@@ -173,8 +173,8 @@ Text figure_script(const Figure *f)
              formatted("set encoding utf8\nset terminal %s\n", terminal(f, rows, columns, height)));
     text_add(&out, "set border 3 linecolor rgb '#555555'\n$D0 << END\n0\nEND\n");
     text_add(&out, f->data.data);
-    text_add(&out,
-             top > 0 ? formatted("set multiplot title %s\n", quoted(f->title)) : "set multiplot\n");
+    text_add(&out, f->title && top > 0 ? formatted("set multiplot title %s\n", quoted(f->title))
+                                       : "set multiplot\n");
     for (int i = 0; i < f->count; i++) {
         double own = panel_height(f, &f->panel[i]);
         top += i % columns ? 0 : own;

@@ -14,15 +14,15 @@ typedef struct {
     Random *random;
     int *state;
     double time;
-    bool brief; /* the last run ended on a wait too short for the digits of `time` */
-    double low; /* then, what `time` lacks */
+    double low;                      /* what `time` lacks, if the last run was brief */
     int entered[ENGINE_MAX_RUN + 1]; /* by event of the last run */
+    bool brief;                      /* it ended on a wait too short for the digits of `time` */
 
     /* Proposals from a pool do not depend on the state, so they are drawn ahead. */
     const Pool *pool;
     bool pool_only; /* the leaves are out of date, or there are none */
+    bool timed;     /* `wait` goes with these proposals */
     size_t used;
-    bool timed; /* `wait` goes with these proposals */
     int node[ENGINE_PROPOSALS];
     double height[ENGINE_PROPOSALS]; /* uniform below the clock's greatest rate */
     double wait[ENGINE_PROPOSALS];

@@ -79,7 +79,7 @@ static void lay_tiles(Generator *g)
             return;
         }
     }
-    g->work = (double)(count + g->width / 2 + TILE);
+    g->work = (double)(count + TILE) + (double)g->width / 2;
 }
 
 static Generator *build(const Block *block, const int *key, Scene *scene)

@@ -67,6 +67,7 @@ Record *record_new(const Evidence *evidence, int subject, Settings *settings, Sc
                   .begin = start - burn_in, start, start,      first,
                   NEW(StateSet, own->count)};
     find_phases(r, common);
+    ASSERT(r->schedule.phase);
     find_hidden(r, sensed);
     r->opening = *settings_model(settings, r->schedule.phase->setting);
     if (first)
