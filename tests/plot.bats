@@ -1,3 +1,4 @@
+# shellcheck disable=SC2030,SC2031 # each test sets its own FILES
 load common
 
 # shows TEXT...: the SVG on standard input has each as a label.

@@ -50,10 +50,10 @@ static double judge(void *context, Cell *cell)
 {
     Search *s = context;
     const Density *g = s->proposal->density;
-    if (!isnan(cell->middle))
-        witness(s, cell->middle, cell->height);
-    double proposed = g->over(g, cell->from, cell->to).low;
-    cell->left_out |= cell->bounds.high + cell->log_width < s->envelope->log_mass + log(NEGLIGIBLE);
+    if (!cell->final)
+        witness(s, *cell->middle, cell->height);
+    double proposed = g->over(g, cell->box.side->from, cell->box.side->to).low;
+    cell->left_out |= cell_log_area(cell) < s->envelope->log_mass + log(NEGLIGIBLE);
     return cell->left_out ? -INFINITY : cell->bounds.high - proposed + margin(proposed);
 }
 
@@ -62,16 +62,16 @@ static double judge(void *context, Cell *cell)
 static void scan(Search *s)
 {
     const Cells *cells = &s->envelope->cells;
-    const double origins[] = {0, cells->from, cells->to};
+    Side whole = *cells->target->support.side;
+    const double origins[] = {0, whole.from, whole.to};
     for (int step = 0; step < 2 * DBL_MAX_EXP - 4; step++) {
         double distance = ldexp(1, step % 2 ? -step / 2 - 1 : step / 2);
         for (size_t i = 0; i < 2 * LENGTH(origins); i++) {
             double x = origins[i / 2] + (i % 2 ? -distance : distance);
-            const Cell *cell = x > cells->from && x < cells->to && x != origins[i / 2]
-                                   ? cells_find(cells, x)
-                                   : NULL;
+            const Cell *cell =
+                x > whole.from && x < whole.to && x != origins[i / 2] ? cells_find(cells, x) : NULL;
             if (cell && !cell->left_out)
-                witness(s, x, cells->target->at(cells->target, x));
+                witness(s, x, target_at(cells->target, &x));
         }
         check_cover(s);
     }
@@ -81,23 +81,23 @@ static double search(Search *s, Cells *cells)
 {
     scan(s);
     cells_rank(cells, judge, s);
-    while (cells->cell[0].badness > s->best + SLACK && cells->count < 2 * (size_t)MAX_CELLS) {
+    while (cells->heap->badness > s->best + SLACK && cells->count < 2 * (size_t)MAX_CELLS) {
         check_cover(s);
         cells_split_worst(cells);
     }
     check_cover(s);
-    double bound = fmax(cells->cell[0].badness, s->best + margin(s->best));
+    double bound = fmax(cells->heap->badness, s->best + margin(s->best));
     if (bound > s->best + 1)
         fail("no useful bound on q/g can be established near x = %.6g: use --proposal auto",
-             cells->cell[0].middle);
+             *cells_worst(cells)->middle);
     /* A cell that cannot be split was never ranked. */
     for (Cell *cell = cells->cell; cell < cells->cell + cells->count; cell++) {
-        double ratio = isnan(cell->middle) ? judge(s, cell) : -INFINITY;
-        cell->left_out |= ratio == INFINITY && cell->bounds.high + cell->log_width <
-                                                   s->envelope->log_mass + log(MAX_LEFT_OUT / 4);
+        double ratio = cell->final ? judge(s, cell) : -INFINITY;
+        cell->left_out |= ratio == INFINITY &&
+                          cell_log_area(cell) < s->envelope->log_mass + log(MAX_LEFT_OUT / 4);
         if (!cell->left_out && ratio > bound) {
             s->best = bound = ratio;
-            s->where = cell->from;
+            s->where = cell->box.side->from;
         }
     }
     check_cover(s);

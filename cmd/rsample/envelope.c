@@ -1,87 +1,125 @@
 #include "envelope.h"
 
 #include "base/alloc.h"
-#include "base/report.h"
+#include "doubt.h"
 #include "unresolved.h"
 
-/* The area between envelope and squeeze, as a share of the squeeze's: what is aimed at, and what
- * will do once there are MANY_CELLS. */
+/* The area between envelope and squeeze, as a share of the squeeze's, past which nothing is gained.
+ */
 #define TIGHT 0.003
-#define LOOSE 3.0
-enum { MANY_CELLS = 1 << 15 };
+enum { MANY_CELLS = 1 << 15 }; /* from here on, heights at the middles are trusted for the mass */
+
+/* Rough times, in nanoseconds. They are fixed, so that the envelope is the same on any machine. */
+#define TEST_COST 40.0 /* of a proposal that the squeeze does not decide */
+#define CELL_COST 500.0
+#define SURVEY_POINTS 8.0 /* a survey takes as long as this many points */
+#define UNNOTICED 1e7
 
 typedef struct {
-    double upper, lower, guess; /* areas; cells that are final and unbounded are not counted */
-    double coarse;              /* between the bounds of cells that cannot be split */
-} Areas;
+    const Target *target;
+    double point_cost, draws;
+} Budget;
 
-static double log_gap(const Cell *cell)
+/* The time that proposals in a cell take beyond the least, for each that is made there. */
+static double waste(const Budget *b, const Cell *cell)
 {
-    Bounds b = cell->bounds;
-    return cell->log_width + (isinf(b.high) ? b.high : b.high + log(-expm1(b.low - b.high)));
+    double between = -expm1(cell->bounds.low - cell->bounds.high);
+    return TEST_COST * between + b->point_cost * fmin(between, cell->roof - cell->floor);
 }
 
-/* Cells that may hide a negative or undefined stretch are searched as if their gap were e^9 times
- * larger. */
+/* Cells that may hide a negative or undefined stretch are searched as if they were worse. In a box
+ * they line every slanted edge, so there it is by less. */
 static double judge(void *context, Cell *cell)
 {
-    (void)context;
-    cell->left_out = isnan(cell->middle) && cell->bounds.high == INFINITY;
-    return log_gap(cell) + (cell->bounds.suspect ? 9 : 0);
+    const Budget *b = context;
+    cell->left_out = cell->final && cell->bounds.high == INFINITY;
+    if (isinf(cell->bounds.high))
+        return cell->bounds.high;
+    double boost = !cell->bounds.suspect ? 0 : b->target->dims == 1 ? 9 : 1;
+    return cell_log_area(cell) + log(waste(b, cell)) + boost;
 }
 
-static Areas measure(const Cells *cells)
+/* Cells that are final and unbounded are not counted. */
+typedef struct {
+    double log_upper;
+    /* As shares of that area. */
+    double squeeze, floor, guess;
+    double coarse; /* between the bounds of cells that cannot be split */
+    double waste;
+} Areas;
+
+static Areas measure(const Budget *b, const Cells *cells)
 {
-    Areas a = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+    double top = -INFINITY, sum = 0;
+    for (const Cell *c = cells->cell; c < cells->cell + cells->count; c++)
+        top = c->left_out ? top : fmax(top, cell_log_area(c));
+    Areas a = {top};
+    if (isinf(top))
+        return a;
     for (const Cell *c = cells->cell; c < cells->cell + cells->count; c++) {
-        if (c->left_out)
+        if (c->left_out || cell_log_area(c) < top - 80)
             continue;
-        a.upper = log_add(a.upper, c->log_width + c->bounds.high);
-        a.lower = log_add(a.lower, c->log_width + c->bounds.low);
-        a.guess = log_add(a.guess, c->log_width + c->height);
-        if (isnan(c->middle))
-            a.coarse = log_add(a.coarse, log_gap(c));
+        double area = exp(cell_log_area(c) - top), between = area * (1 - c->squeeze);
+        sum += area;
+        a.squeeze += area * c->squeeze;
+        a.floor += area * c->floor;
+        a.guess += area * c->guess;
+        a.coarse += c->final ? between : 0;
+        a.waste += TEST_COST * between + b->point_cost * area * (c->roof - c->floor);
     }
-    return a;
+    return (Areas){top + log(sum), a.squeeze / sum, a.floor / sum,
+                   a.guess / sum,  a.coarse / sum,  a.waste / sum};
 }
 
-static bool good_enough(const Cells *cells, Areas a)
+/* The waste falls as a root of the number of cells, so the sum of it and the time spent on them is
+ * least about where the two are alike. */
+static bool good_enough(const Budget *b, const Cells *cells, Areas a)
 {
-    double excess = a.upper - log_add(a.lower, a.coarse) - 2 * margin(a.upper);
-    return a.upper < INFINITY &&
-           (excess <= TIGHT || (cells->count >= MANY_CELLS && a.upper - a.guess <= log(LOOSE)));
+    if (a.log_upper == INFINITY)
+        return false;
+    double spent = 2 * (double)cells->count * (CELL_COST + SURVEY_POINTS * b->point_cost);
+    bool searching = cells_worst(cells)->bounds.suspect && spent <= UNNOTICED;
+    if (!searching && -log(a.squeeze + a.coarse) <= TIGHT + 2 * margin(a.log_upper))
+        return true;
+    double acceptance = cells->count >= MANY_CELLS ? a.guess : a.floor;
+    return spent > UNNOTICED && acceptance > 1e-3 &&
+           spent * b->target->dims >= b->draws * a.waste / acceptance;
 }
 
-static Areas refine(Cells *cells)
+static Areas refine(Budget *b, Cells *cells)
 {
-    cells_rank(cells, judge, NULL);
+    cells_rank(cells, judge, b);
     for (bool more = true;;) {
-        Areas a = measure(cells);
-        if (!more || good_enough(cells, a))
+        Areas a = measure(b, cells);
+        if (!more || good_enough(b, cells, a))
             return a;
-        if (cells->count >= MAX_CELLS && !(a.upper - a.guess < log(1e3)))
-            fail("no useful bound can be established near x = %.6g: write the density so that x "
-                 "occurs less often there and nothing cancels, or narrow the --support",
-                 cells->cell[0].middle);
+        if (cells->count >= MAX_CELLS && !(a.guess > 1e-3))
+            fail("no useful bound can be established near %s: write the density so that each "
+                 "variable occurs less often and nothing cancels, or narrow the --support",
+                 target_place(b->target, cells_worst(cells)->middle, 6));
         if (cells->count >= MAX_CELLS)
             return a;
-        for (size_t left = cells->count / 4 + 16; left && more; left--)
+        for (size_t left = cells->count / 6 + 8; left && more; left--) {
             more = cells_split_worst(cells);
-        report_progress("cells", (double)cells->count, 0);
+            report_progress("cells", (double)cells->count, 0);
+        }
     }
 }
 
-/* By Gauss's rule with two points in each cell. */
+/* By Gauss's rule with two points on each side of a cell. */
 static double integrate(const Cells *cells, double log_area)
 {
+    int dims = cells->target->dims, corners = 1 << dims;
     double sum = 0;
     for (const Cell *c = cells->cell; c < cells->cell + cells->count; c++) {
-        bool negligible = !(c->log_width + c->bounds.high > log_area - 40);
-        if (c->left_out || negligible)
-            continue;
-        for (int side = -1; side <= 1; side += 2) {
-            double x = c->from + (c->to - c->from) * (0.5 + side * sqrt(1.0 / 12));
-            sum += exp(c->log_width + cells->target->at(cells->target, x) - log_area) / 2;
+        bool negligible = !(cell_log_area(c) > log_area - 40);
+        for (int corner = 0; corner < corners && !c->left_out && !negligible; corner++) {
+            double x[MAX_DIMS] = {0};
+            for (int i = 0; i < dims; i++) {
+                Side s = c->box.side[i];
+                x[i] = s.from + (s.to - s.from) * (0.5 + (corner >> i & 1 ? 1 : -1) / sqrt(12));
+            }
+            sum += exp(c->log_volume + target_at(cells->target, x) - log_area) / corners;
         }
     }
     return log_area + log(sum);
@@ -89,31 +127,43 @@ static double integrate(const Cells *cells, double log_area)
 
 static const Cell *coarsest(const Cells *cells)
 {
-    const Cell *worst = NULL;
-    for (const Cell *c = cells->cell; c < cells->cell + cells->count; c++)
-        if (isnan(c->middle) && !c->left_out && (!worst || log_gap(c) > log_gap(worst)))
+    const Cell *worst = cells->cell;
+    double most = -INFINITY;
+    for (const Cell *c = cells->cell; c < cells->cell + cells->count; c++) {
+        double gap = cell_log_area(c) + log1pf(-c->squeeze);
+        if (c->final && !c->left_out && gap > most) {
             worst = c;
-    return worst ? worst : cells->cell;
+            most = gap;
+        }
+    }
+    return worst;
 }
 
-Envelope envelope_build(const Density *target, double from, double to)
+Envelope envelope_build(const Target *target, Purpose purpose)
 {
-    Envelope e = {cells_start(target, from, to)};
-    Areas areas = refine(&e.cells);
-    cells_sort(&e.cells);
-    e.log_area = areas.upper;
-    e.log_mass = areas.upper == -INFINITY ? -INFINITY : integrate(&e.cells, e.log_area);
-    unresolved_check(&e.cells, e.log_mass);
-    if (areas.coarse > areas.upper + log(0.05))
-        fail("the density changes faster than doubles can resolve near x = %.17g: shift or rescale "
-             "x",
-             coarsest(&e.cells)->from);
-    if (e.log_mass == -INFINITY)
-        fail("the density is 0 on the whole support");
+    Budget budget = {target, target_cost(target), fmax(purpose.draws, 100)};
+    Envelope e = {cells_start(target)};
+    Areas areas = refine(&budget, &e.cells);
+    e.log_area = areas.log_upper;
+    e.log_mass = purpose.integrate || areas.guess == 0 ? integrate(&e.cells, e.log_area)
+                                                       : e.log_area + log(areas.guess);
     if (margin(e.log_mass) > 0.01)
         fail("the log density is near %.3g, where rounding hides its shape: subtract a constant",
              e.log_mass);
+    double atoms = -INFINITY;
+    if (target->dims == 1) {
+        cells_sort(&e.cells);
+        atoms = unresolved_settle(&e.cells, e.log_mass, purpose.atoms);
+    }
+    e.log_mass = log_add(e.log_mass, atoms);
+    e.log_area = log_add(e.log_area, atoms);
+    if (areas.coarse * exp(areas.log_upper - e.log_area) > 0.05)
+        fail("the density changes faster than doubles can resolve near %s: shift or rescale it",
+             target_place(target, coarsest(&e.cells)->middle, 17));
+    if (e.log_mass == -INFINITY)
+        fail("the density is 0 on the whole support");
+    doubt_check(&e.cells, e.log_mass);
     report_note("envelope of %zu cells; the squeeze has %.4g%% of its area", e.cells.count,
-                100 * exp(areas.lower - areas.upper));
+                100 * areas.squeeze);
     return e;
 }

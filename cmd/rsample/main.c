@@ -1,56 +1,93 @@
-/* rsample: exact draws from a density in one dimension, by rejection. */
+/* rsample: exact draws from a density in up to three dimensions, by rejection. */
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/name.h"
 #include "density/polyline.h"
-#include "math/expr_parse.h"
 #include "output.h"
+#include "support.h"
 
 typedef struct {
-    const char *kde, *column, *table, *density, *log_density, *support, *proposal, *curves, *seed;
+    const char *kde, *column, *table, *density, *log_density, *data, *log_likelihood;
+    const char *proposal, *curves, *seed;
     double factor, bandwidth, bound;
     int64_t draws, proposals;
-    List defines;
+    List defines, support;
     bool trace, summary;
 } Flags;
 
 static void check_usage(const Flags *f)
 {
-    if (!!f->kde + !!f->table + !!f->density + !!f->log_density != 1)
-        fail_usage("give one target: --kde, --table, --density or --log-density; see --help");
+    int priors = !!f->kde + !!f->table + !!f->density + !!f->log_density;
+    if (!f->data != !f->log_likelihood)
+        fail_usage("--data and --log-likelihood go together");
+    if (priors > 1 || (!priors && !f->data))
+        fail_usage(
+            "give one target: --kde, --table, --density, --log-density or --data; see --help");
     if ((f->factor > 0) + (f->bandwidth > 0) > !!f->kde)
         fail_usage("--kde takes one of --bw-factor and --bandwidth, and other targets neither");
     if (f->column && !f->kde)
         fail_usage("--column goes with --kde");
-    if (f->defines.count && (f->kde || f->table))
-        fail_usage("-D sets the parameters of --density or --log-density");
+    if (f->defines.count && (f->kde || f->table) && !f->data)
+        fail_usage("-D sets the parameters of --density, --log-density or --log-likelihood");
     if (f->draws >= 0 && f->proposals >= 0)
         fail_usage("-n and --proposals exclude each other");
     if (f->trace + f->summary + !!f->curves > 1)
         fail_usage("--trace, --curves and --summary exclude each other");
 }
 
-/* An end is inf, -inf or an expression, such as 2*pi. */
-static void read_support(const Flags *f, double support[2])
+static void check_box(const Flags *f)
 {
-    Params params = params_from_options(f->defines);
-    char *rest = alloc_copy(f->support, strlen(f->support));
-    const char *first = strsep(&rest, ":"), *ends[] = {first, rest};
-    if (rest)
-        for (int i = 0; i < 2; i++)
-            if (options_numbers(ends[i], ':', &support[i], 1) != 1)
-                support[i] = params_constant(COMMAND_LINE, ends[i], &params);
-    if (!rest || support[0] >= support[1])
-        fail_usage("--support needs A:B with A below B, not '%s'", f->support);
+    if (f->kde || f->table)
+        fail_usage("--kde and --table are densities of one variable, but --support names several");
+    if (f->proposal && strcmp(f->proposal, "auto") != 0)
+        fail_usage("with several variables, the only proposal is auto");
+    if (f->curves)
+        fail_usage("--curves is for one variable: with several, try --trace");
 }
 
-static const Density *read_target(const Flags *f)
+static Target read_target(const Flags *f)
 {
+    Params params = params_from_options(f->defines);
+    InternTable variables = {0};
+    Box support = support_parse(f->support, &params, &variables);
+    Target t = {variables.count, variables.key, support};
+    if (t.dims > 1)
+        check_box(f);
     if (f->kde)
-        return kde_new(f->kde, f->column, f->factor, f->bandwidth);
+        t.points = kde_new(f->kde, f->column, f->factor, f->bandwidth);
     if (f->table)
-        return &polyline_read(f->table)->density;
-    return formula_new(f->density ? f->density : f->log_density, !f->density, f->defines);
+        t.points = &polyline_read(f->table)->density;
+    if (f->density || f->log_density) {
+        const char *text = name_normalise(&(Text){0}, f->density ? f->density : f->log_density);
+        Expr expr = params_parse(COMMAND_LINE, text, &params, &variables);
+        t.formula[0] = formula_new(expr, !f->density, t.dims, NULL);
+    }
+    if (f->data) {
+        const char *text = name_normalise(&(Text){0}, f->log_likelihood);
+        Expr expr;
+        Data data = data_read(f->data, text, &params, &variables, &expr);
+        t.formula[1] = formula_new(expr, true, t.dims, &data);
+        formula_check_rows(t.formula[1], &t.support);
+    }
+    return t;
+}
+
+static void run(const Flags *f)
+{
+    Times grid = f->curves ? times_parse("--curves", f->curves, true) : (Times){0};
+    int64_t count = f->proposals >= 0 ? f->proposals : f->draws >= 0 ? f->draws : 1000;
+    Request request = {options_seed(f->seed), (uint64_t)count, f->proposals >= 0, f->trace};
+    Target target = read_target(f);
+    const Proposal *proposal = proposal_parse(f->proposal ? f->proposal : "auto");
+    Purpose purpose = {(double)count, f->summary || proposal, !proposal};
+    Sampler sampler = sampler_new(envelope_build(&target, purpose), proposal, f->bound);
+    if (f->curves)
+        output_curves(&sampler, grid);
+    else if (f->summary)
+        output_summary(&sampler);
+    else
+        output_draws(&sampler, request);
 }
 
 int main(int argc, char **argv)
@@ -68,8 +105,14 @@ int main(int argc, char **argv)
          &f.table},
         {0, "density", "EXPR", "target: an expression in x", option_text, &f.density},
         {0, "log-density", "EXPR", "target: its logarithm", option_text, &f.log_density},
+        {0, "data", "FILE", "a table, for --log-likelihood", option_text, &f.data},
+        {0, "log-likelihood", "EXPR", "add its sum over the rows to the log of the target",
+         option_text, &f.log_likelihood},
         OPTION_DEFINE(&f.defines),
-        {0, "support", "A:B", "where to draw (default: -inf:inf)", option_text, &f.support},
+        {0, "support", "[NAME=]A:B",
+         "where to draw (default: x=-inf:inf); two or three\n"
+         "                              of them give a box",
+         option_list, &f.support},
         {0, "proposal", "P",
          "auto (default), normal:MEAN,SD, student:DF,LOC,SCALE,\n"
          "                              uniform:A,B, exponential:RATE or linear:FILE",
@@ -84,31 +127,13 @@ int main(int argc, char **argv)
         {0},
     };
     const Tool tool = {"rsample",
-                       "TARGET [--support A:B] [--proposal P] [-n N] [options]",
+                       "TARGET [--support [NAME=]A:B]... [--proposal P] [-n N] [options]",
                        "Draw exactly from an unnormalised density, by rejection.",
                        "rsample --density 'x^2*exp(-x)' --support 0:inf -n 5",
                        0,
                        options};
     options_parse(&tool, argc, argv);
     check_usage(&f);
-    double support[2] = {-INFINITY, INFINITY};
-    if (f.support)
-        read_support(&f, support);
-    Times grid = f.curves ? times_parse("--curves", f.curves, true) : (Times){0};
-    Request request = {options_seed(f.seed),
-                       (uint64_t)(f.proposals >= 0 ? f.proposals
-                                  : f.draws >= 0   ? f.draws
-                                                   : 1000),
-                       f.proposals >= 0, f.trace};
-
-    const Proposal *proposal = proposal_parse(f.proposal ? f.proposal : "auto");
-    Envelope envelope = envelope_build(read_target(&f), support[0], support[1]);
-    Sampler sampler = sampler_new(envelope, proposal, f.bound);
-    if (f.curves)
-        output_curves(&sampler, grid);
-    else if (f.summary)
-        output_summary(&sampler);
-    else
-        output_draws(&sampler, request);
+    run(&f);
     return 0;
 }

@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/report.h"
 #include "density/polyline.h"
+#include "base/options.h"
 
 /* Falls away from its centre: Student's t, the normal (its limit), or the one-sided exponential. */
 typedef struct {

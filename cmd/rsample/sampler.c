@@ -3,14 +3,16 @@
 #include "base/alloc.h"
 #include "base/report.h"
 
+#include <string.h>
+
 enum { BINS = 2048 };
 enum { BELOW_SQUEEZE, ABOVE_SQUEEZE }; /* the two strips of a cell */
 
 double sampler_target(const Sampler *s, double x)
 {
-    const Cells *cells = &s->envelope.cells;
-    return x >= cells->from && x <= cells->to && isfinite(x) ? cells->target->at(cells->target, x)
-                                                             : -INFINITY;
+    const Target *t = s->envelope.cells.target;
+    Side whole = *t->support.side;
+    return x >= whole.from && x <= whole.to && isfinite(x) ? target_at(t, &x) : -INFINITY;
 }
 
 /* A --bound above the automatic envelope's area lifts all its steps alike. */
@@ -42,13 +44,18 @@ static void lay_strips(Sampler *s)
 {
     const Cells *cells = &s->envelope.cells;
     double *areas = NEW(double, 2 * cells->count);
-    s->strips = NEW(Strip, cells->count);
+    for (int d = 0; d < cells->target->dims; d++)
+        s->strips[d] = NEW(Strip, cells->count);
     for (size_t i = 0; i < cells->count; i++) {
         const Cell *cell = &cells->cell[i];
-        s->strips[i] = (Strip){cell->from, cell->to - cell->from};
+        for (int d = 0; d < cells->target->dims; d++) {
+            Side side = cell->box.side[d];
+            s->strips[d][i] = cell->pinned[d] ? (Strip){cell->middle[d], 0}
+                                              : (Strip){side.from, side.to - side.from};
+        }
         if (cell->left_out || cell->bounds.high == -INFINITY)
             continue;
-        double area = exp(cell->log_width + cell->bounds.high - s->envelope.log_area);
+        double area = exp(cell_log_area(cell) - s->envelope.log_area);
         double below = area * squeeze_level(s, cell);
         areas[2 * i + BELOW_SQUEEZE] = below;
         areas[2 * i + ABOVE_SQUEEZE] = area - below;
@@ -57,39 +64,76 @@ static void lay_strips(Sampler *s)
     free(areas);
 }
 
+static double height_in(const Target *t, const Cell *cell, const double *x)
+{
+    if (cell->bounds.low == cell->bounds.high) /* an atom */
+        return cell->bounds.high;
+    double height = target_at(t, x);
+    cell_check(t, cell, x, height);
+    return height;
+}
+
+/* Picks a level for proposal i in its strip, and compares it with the planes and then the target.
+ */
+static void decide(const Sampler *s, size_t strip, Random *random, Random *extra, Batch *batch,
+                   size_t i)
+{
+    const Target *t = s->envelope.cells.target;
+    const Cell *cell = &s->envelope.cells.cell[strip / 2];
+    double x[MAX_DIMS] = {0}, rise = 0;
+    for (int d = 0; d < t->dims; d++) {
+        Side side = cell->box.side[d];
+        x[d] = cell->pinned[d] ? side.from : (batch->x[d][i] = MIN(batch->x[d][i], side.to));
+        rise += cell->planes.slope[d] * (x[d] - cell->middle[d]);
+    }
+    double squeeze = squeeze_level(s, cell), top = step_height(s, cell);
+    if (strip % 2 == BELOW_SQUEEZE) {
+        batch->level[i] = squeeze * random_uniform(extra);
+    } else {
+        batch->level[i] = squeeze + (1 - squeeze) * random_uniform(random);
+        double y = top + log(batch->level[i]);
+        batch->accepted[i] = y < cell->planes.low + rise ||
+                             (y < cell->planes.high + rise && y < height_in(t, cell, x));
+    }
+    if (extra) {
+        batch->target[i] = height_in(t, cell, x);
+        batch->envelope[i] = top;
+    }
+}
+
 /* The table method of Ahrens (1995). A cell is two strips, one under its squeeze and one above. */
 static void fill_automatic(const Sampler *s, Random *random, Random *extra, Batch *batch)
 {
+    /* Pick a strip by its area. */
     const Cells *cells = &s->envelope.cells;
-    const Alias *alias = s->alias;
-    const Strip *strips = s->strips;
-    size_t count = 2 * cells->count;
-    random_fill_uniform(random, batch->x, BATCH);
+    uint32_t strip[BATCH], any_above = 0;
     random_fill_uniform(random, batch->level, BATCH);
     for (size_t i = 0; i < BATCH; i++) {
-        /* Pick a strip by its area, and a point across it. */
-        size_t strip = alias_pick(alias, count, batch->level[i]), number = strip / 2;
-        bool below_squeeze = strip % 2 == BELOW_SQUEEZE;
-        batch->x[i] = strips[number].from + strips[number].width * batch->x[i];
-        batch->accepted[i] = true;
-        if (below_squeeze && !extra)
-            continue;
-
-        /* Otherwise pick a level too, and compare it with the target. */
-        const Cell *cell = &cells->cell[number];
-        double squeeze = squeeze_level(s, cell), x = batch->x[i] = fmin(batch->x[i], cell->to);
-        double height = sampler_target(s, x);
-        bounds_check(cell->bounds, x, height);
-        batch->level[i] = below_squeeze ? squeeze * random_uniform(extra)
-                                        : squeeze + (1 - squeeze) * random_uniform(random);
-        batch->accepted[i] = below_squeeze || batch->level[i] < exp(height - step_height(s, cell));
+        strip[i] = (uint32_t)alias_pick(s->alias, 2 * cells->count, batch->level[i]);
+        any_above |= strip[i] % 2;
     }
+
+    /* Pick a point across it. */
+    for (int d = 0; d < cells->target->dims; d++) {
+        const Strip *across = s->strips[d];
+        double *x = batch->x[d];
+        random_fill_uniform(random, x, BATCH);
+        for (size_t i = 0; i < BATCH; i++)
+            x[i] = across[strip[i] / 2].from + across[strip[i] / 2].width * x[i];
+    }
+
+    /* Under the squeeze, it is accepted as it is. */
+    memset(batch->accepted, true, sizeof batch->accepted);
+    for (size_t i = 0; i < BATCH && (any_above || extra); i++)
+        if (strip[i] % 2 == ABOVE_SQUEEZE || extra)
+            decide(s, strip[i], random, extra, batch, i);
 }
 
 /* The bins span twice the range of the middle 94% of a trial batch. */
 static void lay_bins(Sampler *s)
 {
-    const Cells *cells = &s->envelope.cells;
+    const Target *t = s->envelope.cells.target;
+    Side whole = *t->support.side;
     const Density *g = s->proposal->density;
     Random random;
     double x[BATCH];
@@ -106,10 +150,11 @@ static void lay_bins(Sampler *s)
         s->bins[i] = (Squeeze){0, 1};
         if (i == BINS || !(width > 1e-12 * fabs(from)))
             continue;
-        if (to < cells->from || from > cells->to) {
+        if (to < whole.from || from > whole.to) {
             s->bins[i].high = 0;
-        } else if (from >= cells->from && to <= cells->to) {
-            Bounds q = bounds_over(cells->target, from, to), under = bounds_over(g, from, to);
+        } else if (from >= whole.from && to <= whole.to) {
+            Bounds q = target_survey(t, &(Box){{{from, to}}}, &(double){from / 2 + to / 2}).bounds;
+            Bounds under = with_margins(g->over(g, from, to));
             if (isfinite(under.low) && q.high < INFINITY)
                 s->bins[i] = (Squeeze){exp(q.low - under.high - s->log_bound),
                                        exp(q.high - under.low - s->log_bound)};
@@ -117,26 +162,28 @@ static void lay_bins(Sampler *s)
     }
 }
 
-static bool evaluate(const Sampler *s, double x, double level)
+static bool evaluate(const Sampler *s, Batch *batch, size_t i)
 {
-    double height = sampler_target(s, x), top = sampler_envelope(s, x);
+    double x = batch->x[0][i];
+    double height = batch->target[i] = sampler_target(s, x);
+    double top = batch->envelope[i] = sampler_envelope(s, x);
     if (height > top + 2 * margin(top) && !cells_find(&s->envelope.cells, x)->left_out)
         fail("the bound is too small: at x = %.15g the target is %.15g times its envelope", x,
              exp(height - top));
-    return level < exp(height - top);
+    return batch->level[i] < exp(height - top);
 }
 
 static void fill_proposed(const Sampler *s, Random *random, Random *extra, Batch *batch)
 {
-    s->proposal->draw(s->proposal, random, batch->x);
+    s->proposal->draw(s->proposal, random, *batch->x);
     random_fill_uniform(random, batch->level, BATCH);
     for (size_t i = 0; i < BATCH; i++) {
-        double place = (batch->x[i] - s->bins_from) * s->bins_per_unit, level = batch->level[i];
+        double place = (batch->x[0][i] - s->bins_from) * s->bins_per_unit, level = batch->level[i];
         Squeeze bin = s->bins[place >= 0 && place < BINS ? (int)place : BINS];
         batch->accepted[i] = level < bin.low;
         bool undecided = (level >= bin.low) & (level <= bin.high);
         if (extra || undecided)
-            batch->accepted[i] = evaluate(s, batch->x[i], level);
+            batch->accepted[i] = evaluate(s, batch, i);
     }
 }
 

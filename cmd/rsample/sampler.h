@@ -5,9 +5,10 @@
 #include "bound.h"
 
 typedef struct {
-    double x[BATCH];
-    double level[BATCH]; /* y as a share of the envelope at x */
+    double x[MAX_DIMS][BATCH];
     bool accepted[BATCH];
+    /* Only for a trace: y as a share of the envelope, and the logarithms of q and of M g. */
+    double level[BATCH], target[BATCH], envelope[BATCH];
 } Batch;
 
 typedef struct {
@@ -25,17 +26,17 @@ typedef struct {
     double log_bound;
     /* Automatic: each cell has a strip under its squeeze and one over it, chosen by area. */
     Alias *alias;
-    Strip *strips;
+    Strip *strips[MAX_DIMS]; /* by side, and then by cell */
     /* Otherwise: equal bins over where most proposals fall. */
     double bins_from, bins_per_unit;
     Squeeze *bins;
 } Sampler;
 
 Sampler sampler_new(Envelope envelope, const Proposal *proposal, double given_bound);
-/* Levels that the verdict did not need come from `extra`, or are left unset without it. */
+/* `extra` is for a trace: the levels that the verdict did not need come from it. */
 void sampler_fill(const Sampler *s, Random *random, Random *extra, Batch *batch);
 
-/* Logarithms of q and of M g. */
+/* Logarithms of q and of M g, on the line. */
 double sampler_target(const Sampler *s, double x);
 double sampler_envelope(const Sampler *s, double x);
 double sampler_acceptance(const Sampler *s);

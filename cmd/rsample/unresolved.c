@@ -1,50 +1,47 @@
-/* What doubles cannot resolve is estimated by the power law through two heights beside it. */
 #include "unresolved.h"
 
 #include <float.h>
 
-#include "base/report.h"
+#include "pole.h"
 
-#define NEAR 16.0   /* the first height is taken this many widths away */
-#define SPAN 4096.0 /* and the second this many times further */
-
-/* A little stretch, not a point, so that the zero of an oscillation cannot pass for decay. */
-static double height_near(const Cells *cells, double origin, double distance)
+static double tail_mass(const Target *t, double edge)
 {
-    double a = origin + distance, b = origin + distance * (1 - 0x1p-20);
-    return cells->target->over(cells->target, fmin(a, b), fmax(a, b)).high;
+    return power_law_mass(power_law_fit(t, &edge, 0, 0, edge, edge / 4096), fabs(edge), true);
 }
 
-/* With q = C d^-power at distance d from `origin`: the mass within `edge` of it for a pole, or
- * beyond that for a tail. The heights are taken at distances `first` and `second`. */
-static double power_law_mass(const Cells *cells, double origin, double first, double second,
-                             double edge)
+/* On one side of a pole. Away from 0 the next cells are single steps of the doubles, which are
+ * drawn by the trapezium rule; what that adds (by Euler and Maclaurin) is taken off here. */
+static double side_mass(const Target *t, double pole, double width)
 {
-    double height = height_near(cells, origin, first);
-    if (height == -INFINITY)
-        return height;
-    double power = (height - height_near(cells, origin, second)) / log(second / first);
-    double slack = fabs(second) > fabs(first) ? 1 - power : power - 1;
-    if (!(slack > 1e-6))
-        return INFINITY;
-    return height + log(fabs(first)) - log(slack) - slack * fabs(log(fabs(first) / edge));
-}
-
-static double tail_mass(const Cells *cells, double edge)
-{
-    return power_law_mass(cells, 0, edge, edge / SPAN, fabs(edge));
+    PowerLaw law = pole_fit(t, &pole, 0, pole, width);
+    double mass = power_law_mass(law, fabs(width), false);
+    bool is_step = pole != 0 && nextafter(pole, pole + 2 * width) == pole + width;
+    return is_step && isfinite(mass) ? mass + log1p(-law.power * (1 - law.power) / 12) : mass;
 }
 
 /* Of a run of unbounded cells, judged from each side that lies in the support. */
-static double pole_mass(const Cells *cells, double from, double to)
+static double pole_mass(const Target *t, Side run, double pole)
 {
-    double width = to - from, reach = NEAR * SPAN * width, mass = -INFINITY;
-    bool right = from + reach <= cells->to, left = to - reach >= cells->from;
-    if (right)
-        mass = power_law_mass(cells, from, NEAR * width, reach, width);
-    if (left)
-        mass = log_add(mass, power_law_mass(cells, to, -NEAR * width, -reach, width));
-    return left || right ? mass : INFINITY;
+    Side whole = *t->support.side;
+    double below = run.from - pole, above = run.to - pole, mass = -INFINITY;
+    if (pole + POLE_REACH * above > whole.to || pole + POLE_REACH * below < whole.from)
+        return INFINITY;
+    if (above > 0)
+        mass = side_mass(t, pole, above);
+    return below < 0 ? log_add(mass, side_mass(t, pole, below)) : mass;
+}
+
+static double pole_in(const Target *t, Side run)
+{
+    Side whole = *t->support.side;
+    if (run.from == whole.from || run.to == whole.to)
+        return run.from == whole.from ? run.from : run.to;
+    if (run.from <= 0 && run.to >= 0)
+        return 0;
+    /* A density may be cut off on one side of its pole. */
+    bool starts = target_bounds(t, &(Box){{{run.from, run.from}}}).high == INFINITY;
+    bool ends = target_bounds(t, &(Box){{{run.to, run.to}}}).high == INFINITY;
+    return starts ? run.from : ends ? run.to : run.from / 2 + run.to / 2;
 }
 
 typedef struct {
@@ -59,47 +56,67 @@ static void lose(Loss *loss, double mass, double x, bool tail)
         *loss = (Loss){loss->total, mass, x, tail};
 }
 
-static Loss find_losses(const Cells *cells)
+static void check_loss(const Target *t, Loss loss, double log_mass)
 {
-    Loss loss = {-INFINITY, -INFINITY};
-    const Cell *first = cells->cell, *last = first + cells->count - 1;
-    double from = cells->from, to = cells->to, lowest = -DBL_MAX, highest = DBL_MAX;
-    for (; isinf(from) && first < last && first->left_out && first->to < -1; first++)
-        lowest = first->to / 4;
-    for (; isinf(to) && last > first && last->left_out && last->from > 1; last--)
-        highest = last->from / 4;
-    if (isinf(from))
-        lose(&loss, tail_mass(cells, lowest), from, true);
-    if (isinf(to))
-        lose(&loss, tail_mass(cells, highest), to, true);
-    for (const Cell *c = first; c <= last; c++) {
-        if (!c->left_out)
-            continue;
-        double start = c->from;
-        while (c < last && c[1].left_out)
-            c++;
-        double x = start == from ? from : c->to == to ? to : start / 2 + c->to / 2;
-        lose(&loss, pole_mass(cells, start, c->to), fabs(x) <= DBL_MIN ? 0 : x, false);
-    }
-    return loss;
-}
-
-void unresolved_check(Cells *cells, double log_mass)
-{
-    Loss loss = find_losses(cells);
     if (loss.total == -INFINITY)
         return;
+    const char *name = *t->name;
     if (loss.total == INFINITY)
-        fail("the density is not integrable %s x = %.15g: narrow the --support",
-             loss.tail ? "towards" : "at", loss.x);
+        fail("the density is not integrable %s %s = %.15g: narrow the --support",
+             loss.tail ? "towards" : "at", name, loss.x);
     double share = exp(loss.total - log_add(loss.total, log_mass));
     if (share >= MAX_LEFT_OUT && loss.tail)
-        fail("about %.2g%% of the mass lies beyond the largest double, towards x = %g: narrow the "
-             "--support, or sample log(x)",
-             100 * share, loss.x);
+        fail("about %.2g%% of the mass lies beyond the largest double, towards %s = %g: narrow the "
+             "--support, or sample log(%s)",
+             100 * share, name, loss.x, name);
     if (share >= MAX_LEFT_OUT)
-        fail("about %.2g%% of the mass lies past the last double before the pole at x = %.15g: %s",
-             100 * share, loss.x,
-             loss.x == 0 ? "sample log(x) instead" : "move the pole to 0, where doubles are finer");
-    report_note("left out: about %.2g of the mass, which doubles cannot resolve", share);
+        fail("the proposal cannot cover the pole at %s = %.15g: use --proposal auto", name, loss.x);
+    if (share > 0)
+        report_note("left out: about %.2g of the mass, which doubles cannot resolve", share);
+}
+
+/* Its bounds are the mean height that gives it the mass. */
+static void make_atom(Cell *cell, double pole, double mass)
+{
+    cell->height = mass - cell->log_volume;
+    cell->bounds = (Bounds){cell->height, cell->height};
+    cell->squeeze = cell->floor = cell->guess = 1;
+    *cell->middle = pole;
+    *cell->pinned = true;
+    cell->left_out = false;
+}
+
+double unresolved_settle(Cells *cells, double log_mass, bool atoms)
+{
+    const Target *t = cells->target;
+    Side whole = *t->support.side;
+    Loss loss = {-INFINITY, -INFINITY};
+    Cell *first = cells->cell, *last = first + cells->count - 1;
+    double lowest = -DBL_MAX, highest = DBL_MAX, kept = -INFINITY;
+    for (; isinf(whole.from) && first < last && first->left_out && first->box.side->to < -1;
+         first++)
+        lowest = first->box.side->to / 4;
+    for (; isinf(whole.to) && last > first && last->left_out && last->box.side->from > 1; last--)
+        highest = last->box.side->from / 4;
+    if (isinf(whole.from))
+        lose(&loss, tail_mass(t, lowest), whole.from, true);
+    if (isinf(whole.to))
+        lose(&loss, tail_mass(t, highest), whole.to, true);
+
+    for (Cell *c = first; c <= last; c++) {
+        if (!c->left_out)
+            continue;
+        Side run = *c->box.side;
+        while (c < last && c[1].left_out)
+            run.to = (++c)->box.side->to;
+        double pole = pole_in(t, run), mass = pole_mass(t, run, pole);
+        if (atoms && isfinite(mass)) {
+            make_atom(c, pole, mass);
+            kept = log_add(kept, mass);
+        } else {
+            lose(&loss, mass, pole, false);
+        }
+    }
+    check_loss(t, loss, log_add(log_mass, kept));
+    return kept;
 }

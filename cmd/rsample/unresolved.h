@@ -1,4 +1,5 @@
-/* The mass that doubles cannot resolve. */
+/* The mass on the line that doubles cannot resolve: in cells with no finite bound, and beyond the
+ * largest double. */
 #ifndef UNRESOLVED_H
 #define UNRESOLVED_H
 
@@ -7,8 +8,8 @@
 /* The most that may be left out, as a share of the mass. */
 #define MAX_LEFT_OUT 1e-7
 
-/* Leaves out the cells with no finite bound and what lies beyond the largest double,
- * if their estimated mass allows it. */
-void unresolved_check(Cells *cells, double log_mass);
+/* With `atoms`, the mass at each pole is given to a cell that is pinned there. Fails if too much
+ * remains to be left out. Returns the logarithm of the mass of the atoms. */
+double unresolved_settle(Cells *cells, double log_mass, bool atoms);
 
 #endif

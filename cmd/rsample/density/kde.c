@@ -1,5 +1,5 @@
-/* A Gaussian kernel estimate. The points are cut into boxes one bandwidth wide. A box with many is
- * summed by a series in the distance d to its centre, as in the fast Gauss transform
+/* A Gaussian kernel estimate. The points are gathered in clusters one bandwidth wide. A cluster
+ * with many is summed by a series in the distance d to its centre, as in the fast Gauss transform
  * (Greengard and Strain, 1991):
  * sum exp(-(d - u)^2 / 2) = exp(-d^2 / 2) sum_k d^k / k! sum u^k exp(-u^2 / 2). */
 #include <math.h>
@@ -18,13 +18,13 @@ typedef struct {
     double top; /* its last point */
     const double *first, *last;
     double *moments; /* NULL for a few points */
-} Box;
+} Cluster;
 
 typedef struct {
     Density density;
-    size_t count, box_count;
+    size_t count, cluster_count;
     double *points; /* rising */
-    Box *boxes;
+    Cluster *clusters;
     double width, log_peak; /* of one kernel */
     double cutoff; /* kernels that are smaller than the nearest by e^-cutoff do not count */
 } Kde;
@@ -41,28 +41,30 @@ static double nearest(const Kde *k, double from, double to)
                 low < k->count ? fmax(distance(k, k->points[low], to), 0) : INFINITY);
 }
 
-static double centre_of(const Box *box)
+static double centre_of(const Cluster *cluster)
 {
-    return *box->first / 2 + *box->last / 2;
+    return *cluster->first / 2 + *cluster->last / 2;
 }
 
-/* Relative to a kernel at distance `near`. Returns -1 if the box, and so all beyond, is too far. */
-static double box_sum(const Kde *k, const Box *box, double x, double near)
+/* Relative to a kernel at distance `near`. Returns -1 if the cluster, and so all beyond, is too
+ * far. */
+static double cluster_sum(const Kde *k, const Cluster *cluster, double x, double near)
 {
-    double gap = fmax(distance(k, *box->first, x), distance(k, x, *box->last));
+    double gap = fmax(distance(k, *cluster->first, x), distance(k, x, *cluster->last));
     if (gap > near && (gap - near) * (gap + near) / 2 > k->cutoff)
         return -1;
-    double d = distance(k, x, centre_of(box)), sum = 0;
-    if (box->moments && fabs(d) * distance(k, *box->last, *box->first) / 2 <= SERIES_REACH) {
+    double d = distance(k, x, centre_of(cluster)), sum = 0;
+    if (cluster->moments &&
+        fabs(d) * distance(k, *cluster->last, *cluster->first) / 2 <= SERIES_REACH) {
         double even = 0, odd = 0;
         for (int term = TERMS - 2; term >= 0; term -= 2) {
-            even = even * (d * d) + box->moments[term];
-            odd = odd * (d * d) + box->moments[term + 1];
+            even = even * (d * d) + cluster->moments[term];
+            odd = odd * (d * d) + cluster->moments[term + 1];
         }
         return (even + d * odd) * exp((near - d) * (near + d) / 2);
     }
-    for (ptrdiff_t i = 0; i <= box->last - box->first; i++) {
-        double z = distance(k, x, d > 0 ? box->last[-i] : box->first[i]);
+    for (ptrdiff_t i = 0; i <= cluster->last - cluster->first; i++) {
+        double z = distance(k, x, d > 0 ? cluster->last[-i] : cluster->first[i]);
         double exponent = (near - z) * (near + z) / 2;
         if (exponent < -k->cutoff)
             break;
@@ -71,15 +73,15 @@ static double box_sum(const Kde *k, const Box *box, double x, double near)
     return sum;
 }
 
-/* Outwards from x on each side, for as long as boxes count. */
-static double sum_boxes(const Kde *k, double x, double near)
+/* Outwards from x on each side, for as long as clusters count. */
+static double sum_clusters(const Kde *k, double x, double near)
 {
     double sum = 0;
-    ptrdiff_t right = (ptrdiff_t)count_below(k->boxes, k->box_count, sizeof(Box), x);
+    ptrdiff_t right = (ptrdiff_t)count_below(k->clusters, k->cluster_count, sizeof(Cluster), x);
     for (int step = 1; step >= -1; step -= 2) {
-        ptrdiff_t end = step > 0 ? (ptrdiff_t)k->box_count : -1;
+        ptrdiff_t end = step > 0 ? (ptrdiff_t)k->cluster_count : -1;
         for (ptrdiff_t i = step > 0 ? right : right - 1; i != end; i += step) {
-            double part = box_sum(k, &k->boxes[i], x, near);
+            double part = cluster_sum(k, &k->clusters[i], x, near);
             if (part < 0)
                 break;
             sum += part;
@@ -91,7 +93,7 @@ static double sum_boxes(const Kde *k, double x, double near)
 static double at(const Density *self, double x)
 {
     const Kde *k = (const Kde *)self;
-    double near = nearest(k, x, x), sum = near > FAR ? 1 : sum_boxes(k, x, near);
+    double near = nearest(k, x, x), sum = near > FAR ? 1 : sum_clusters(k, x, near);
     return k->log_peak - near * near / 2 + log(sum / (double)k->count);
 }
 
@@ -113,17 +115,17 @@ static Bounds over(const Density *self, double from, double to)
     return bounds;
 }
 
-static void add_moments(const Kde *k, Box *box)
+static void add_moments(const Kde *k, Cluster *cluster)
 {
-    box->moments = NEW(double, TERMS);
-    for (const double *point = box->first; point <= box->last; point++) {
-        double u = distance(k, *point, centre_of(box)), value = exp(-u * u / 2);
+    cluster->moments = NEW(double, TERMS);
+    for (const double *point = cluster->first; point <= cluster->last; point++) {
+        double u = distance(k, *point, centre_of(cluster)), value = exp(-u * u / 2);
         for (int term = 0; term < TERMS && fabs(value) > 1e-200; term++, value *= u)
-            box->moments[term] += value;
+            cluster->moments[term] += value;
     }
     double factorial = 1;
     for (int term = 1; term < TERMS; term++)
-        box->moments[term] /= factorial *= term;
+        cluster->moments[term] /= factorial *= term;
 }
 
 static double standard_deviation(const double *x, size_t n)
@@ -158,9 +160,9 @@ Density *kde_new(const char *path, const char *column, double factor, double ban
     for (const double *first = k->points, *last; first < k->points + k->count; first = last + 1) {
         for (last = first; last + 1 < k->points + k->count && distance(k, last[1], *first) <= 1;)
             last++;
-        PUSH(k->boxes, k->box_count, (Box){*last, first, last});
+        PUSH(k->clusters, k->cluster_count, (Cluster){*last, first, last});
         if (last - first >= MANY)
-            add_moments(k, &k->boxes[k->box_count - 1]);
+            add_moments(k, &k->clusters[k->cluster_count - 1]);
     }
     report_note("%zu points, kernel sd %.10g", k->count, k->width);
     free(data.line);

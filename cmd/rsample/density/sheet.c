@@ -152,16 +152,37 @@ static List column_names(const Sample *s, bool row_names)
     return (header.count == width && !one_line) || lacks_last ? header : (List){0};
 }
 
-static int find_column(const Sheet *sheet, const char *name, int width)
+static const char *list_names(const Sheet *sheet)
 {
-    int found = -1;
+    Text all = {0};
+    text_add(&all, "");
+    for (int c = 0; c < sheet->names.count; c++) {
+        text_add(&all, c ? ", " : "");
+        text_add(&all, sheet->names.item[c]);
+    }
+    return all.data;
+}
+
+/* Or -1. */
+static int find_name(const Sheet *sheet, const char *name)
+{
+    int found = -1, ties = 0;
     Match best = MATCH_NONE;
-    name = name_normalise(&(Text){0}, name);
     for (int c = 0; c < sheet->names.count; c++) {
         Match match = dialect_match(sheet->names.item[c], name);
+        ties = match > best ? 0 : ties + (match == best);
         found = match > best ? c : found;
         best = MAX(best, match);
     }
+    if (found >= 0 && ties)
+        fail_at((Place){sheet->file, sheet->header_line},
+                "several columns are named '%s': rename all but one", name);
+    return found;
+}
+
+static int find_column(const Sheet *sheet, const char *name, int width)
+{
+    int found = find_name(sheet, name);
     double number;
     if (found < 0 && number_parse(name, &number) && number >= 1 && number <= width &&
         number == floor(number))
@@ -173,8 +194,10 @@ static int find_column(const Sheet *sheet, const char *name, int width)
 
 typedef struct {
     Sheet sheet;
+    Sample sample;
     Rows *rows;
     int from, to; /* the fields that are read */
+    int *chosen;  /* or, if this is set, the places in it of those fields */
     int most;     /* in a row */
     size_t count;
 } Reader;
@@ -183,8 +206,12 @@ static void take_cell(Reader *r, const char *text)
 {
     if (r->count == NUMBERS_MAX)
         fail_at(r->rows->place, "the table is past the limit of 2^28 numbers");
-    PUSH(r->sheet.values, r->count,
-         dialect_is_missing(text) ? NAN : rows_number(r->rows, text, "value"));
+    double x = NAN;
+    if (r->chosen && (!strcasecmp(text, "true") || !strcasecmp(text, "false")))
+        x = !strcasecmp(text, "true");
+    else if (!dialect_is_missing(text))
+        x = rows_number(r->rows, text, "value");
+    PUSH(r->sheet.values, r->count, x);
 }
 
 static void end_row(Reader *r, int fields)
@@ -200,61 +227,89 @@ static void end_row(Reader *r, int fields)
     PUSH(sheet->line, sheet->rows, r->rows->place.line);
 }
 
-static void take_rows(Reader *r, Sample *sample)
+/* From `copy`, or else from the reader's current row. */
+static void take_row(Reader *r, const List *copy)
 {
-    Rows *rows = r->rows;
-    for (int i = 0; i < sample->count; i++) {
-        rows->place.line = sample->line[i];
-        for (int c = r->from; c < MIN(r->to, sample->row[i].count); c++)
-            take_cell(r, sample->row[i].item[c]);
-        end_row(r, sample->row[i].count);
+    int fields = copy ? copy->count : r->rows->count;
+    for (int i = r->from; i < (r->chosen ? r->to : MIN(r->to, fields)); i++) {
+        int c = r->chosen ? r->chosen[i] : i;
+        take_cell(r, c >= fields ? "" : copy ? copy->item[c] : r->rows->field[c].text);
     }
-    while (numbers_next(&sample->table)) {
-        for (int c = r->from; c < MIN(r->to, rows->count); c++)
-            take_cell(r, rows->field[c].text);
-        end_row(r, rows->count);
-    }
+    end_row(r, fields);
 }
 
-_Noreturn static void refuse_columns(const Sheet *sheet, long line)
+static Sheet take_rows(Reader *r)
 {
-    Text all = {0};
-    for (int c = 0; c < sheet->names.count; c++) {
-        text_add(&all, c ? ", " : "");
-        text_add(&all, sheet->names.item[c]);
+    for (int i = 0; i < r->sample.count; i++) {
+        r->rows->place.line = r->sample.line[i];
+        take_row(r, &r->sample.row[i]);
     }
-    fail_at((Place){sheet->file, line},
-            "the header names %d columns (%.200s): choose one with --column%s", sheet->names.count,
-            all.data, sheet->ambiguous_comma ? ", or write decimal points" : "");
+    while (numbers_next(&r->sample.table))
+        take_row(r, NULL);
+    rows_close(r->rows);
+    return r->sheet;
+}
+
+static Reader lay_out(Input *input, const char *key, bool pairs, bool in_columns)
+{
+    const char *file = input->place.file;
+    Sample sample = take_sample(numbers_open(input, key));
+    bool row_names = has_row_names(&sample);
+    if (!row_names && !column_names(&sample, false).count)
+        take_pandas_header(&sample, pairs);
+    Reader r = {{file, column_names(&sample, row_names), sample.table.header_line, row_names,
+                 row_names ? 0 : sample.table.dialect.ambiguous_comma, .first = NEW(size_t, 1)},
+                sample,
+                sample.table.rows,
+                row_names,
+                INT32_MAX,
+                .most = INT32_MAX};
+    if (in_columns || row_names || r.sheet.names.count > 1)
+        r.most = MAX(r.sheet.names.count + row_names, r.sheet.names.count ? 0 : sample.width);
+    return r;
 }
 
 Sheet sheet_read(Input *input, const char *column, bool pairs)
 {
-    const char *file = input->place.file;
+    column = column ? name_normalise(&(Text){0}, column) : NULL;
     bool by_name = column && column[strspn(column, "0123456789")];
-    Sample sample =
-        take_sample(numbers_open(input, by_name ? name_normalise(&(Text){0}, column) : NULL));
-    bool row_names = has_row_names(&sample);
-    if (!row_names && !column_names(&sample, false).count)
-        take_pandas_header(&sample, pairs);
-    Reader r = {{file, column_names(&sample, row_names), row_names,
-                 row_names ? 0 : sample.table.dialect.ambiguous_comma, .first = NEW(size_t, 1)},
-                sample.table.rows,
-                row_names,
-                INT32_MAX,
-                INT32_MAX};
-    if (column || row_names || r.sheet.names.count > 1)
-        r.most = MAX(r.sheet.names.count + row_names, r.sheet.names.count ? 0 : sample.width);
+    Reader r = lay_out(input, by_name ? column : NULL, pairs, column);
     List *names = &r.sheet.names;
     if (!column && names->count > 1 && dialect_is_note(names->item[names->count - 1]))
         r.to = r.from + --names->count;
     if (column) {
-        r.from += find_column(&r.sheet, column, sample.width - row_names);
+        r.from += find_column(&r.sheet, column, r.sample.width - r.sheet.has_row_names);
         r.to = r.from + 1;
-    } else if (!pairs && r.sheet.names.count > 1) {
-        refuse_columns(&r.sheet, sample.table.header_line);
+    } else if (!pairs && names->count > 1) {
+        fail_at((Place){r.sheet.file, r.sheet.header_line},
+                "the header names %d columns (%.200s): choose one with --column%s", names->count,
+                list_names(&r.sheet), r.sheet.ambiguous_comma ? ", or write decimal points" : "");
     }
-    take_rows(&r, &sample);
-    rows_close(r.rows);
-    return r.sheet;
+    return take_rows(&r);
+}
+
+Sheet sheet_read_named(Input *input, List columns, const char *key)
+{
+    Reader r = lay_out(input, key, false, true);
+    const Sheet *sheet = &r.sheet;
+    for (int c = 0; c < sheet->names.count; c++)
+        sheet->names.item[c] = strdup(name_normalise(&(Text){0}, sheet->names.item[c]));
+    bool is_list = !sheet->names.count && r.sample.width == 1 && columns.count == 1;
+    if (!sheet->names.count && !is_list)
+        fail_at((Place){sheet->file, *r.sample.line},
+                "expected a header above this line, with a name for each of its %d columns%s",
+                r.sample.width, sheet->ambiguous_comma ? "; or write decimal points" : "");
+    r.chosen = NEW(int, (size_t)columns.count);
+    for (int i = 0; i < columns.count && !is_list; i++) {
+        int c = find_name(sheet, columns.item[i]);
+        if (c < 0)
+            fail_at((Place){sheet->file, sheet->header_line},
+                    "'%.80s' is not a column (%.200s), a -D parameter or a variable: name a "
+                    "variable with --support %.80s=A:B",
+                    columns.item[i], list_names(sheet), columns.item[i]);
+        r.chosen[i] = c + sheet->has_row_names;
+    }
+    r.from = 0;
+    r.to = columns.count;
+    return take_rows(&r);
 }

@@ -10,6 +10,7 @@
 typedef struct {
     const char *file;
     List names; /* of the columns; empty if there are none */
+    long header_line;
     bool has_row_names;
     long ambiguous_comma; /* as in a Dialect */
     size_t rows, width;   /* the latter is that of the widest row */
@@ -22,5 +23,8 @@ typedef struct {
 /* With `column`, a name or a number from 1, only that column is read, and the others may be text.
  */
 Sheet sheet_read(Input *input, const char *column, bool pairs);
+/* Reads these columns, in this order. A file without a header may be the only one. `key` is a name
+ * by which to find the header. */
+Sheet sheet_read_named(Input *input, List columns, const char *key);
 
 #endif

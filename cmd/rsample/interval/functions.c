@@ -147,8 +147,6 @@ static Wide power(Wide base, Wide exponent, bool upper)
 {
     double x = fabs(wide_to_double(base)), y = wide_to_double(exponent);
     base.m = fabs(base.m);
-    if (y == 2 && fabs(base.e) < 1e307)
-        return wide_multiply(base, base);
     double plain = pow(x, y);
     if (base.m == 0 || isinf(base.m) || y == 0 || x == 1 || (isnormal(x) && isnormal(plain)))
         return wide(plain);
@@ -173,6 +171,8 @@ static Interval positive_power(Interval base, Interval exponent)
 Interval interval_power(Interval base, Interval exponent)
 {
     double n = wide_to_double(exponent.low), top = wide_to_double(exponent.high);
+    if (n == 2 && top == 2)
+        return interval_multiply(magnitude(base), magnitude(base));
     if (base.low.m >= 0)
         return positive_power(base, exponent);
     if (floor(top) < n) { /* no whole exponent, so a negative base has no power */

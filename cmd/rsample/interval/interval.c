@@ -1,5 +1,7 @@
 #include "interval/interval.h"
 
+#include "base/basics.h"
+
 static Interval hull(Interval a, Interval b)
 {
     return (Interval){wide_min(a.low, b.low), wide_max(a.high, b.high), a.gappy || b.gappy};
@@ -58,13 +60,28 @@ static Wide quotient(Wide a, Wide b)
     return contain(wide_divide(a, b));
 }
 
+/* The usual case: both ends are finite, and no product or quotient of two leaves the doubles. */
+static inline bool is_modest(Interval a)
+{
+    return a.low.e == 0 && a.high.e == 0 && isfinite(a.low.m + a.high.m);
+}
+
+static inline Interval span(double p, double q, double r, double s)
+{
+    return interval_of(MIN(MIN(p, q), MIN(r, s)), MAX(MAX(p, q), MAX(r, s)));
+}
+
 Interval interval_multiply(Interval a, Interval b)
 {
+    if (is_modest(a) && is_modest(b))
+        return span(a.low.m * b.low.m, a.low.m * b.high.m, a.high.m * b.low.m, a.high.m * b.high.m);
     return corners(product, a, b);
 }
 
 Interval interval_divide(Interval a, Interval b)
 {
+    if (is_modest(a) && is_modest(b) && b.low.m * b.high.m > 0)
+        return span(a.low.m / b.low.m, a.low.m / b.high.m, a.high.m / b.low.m, a.high.m / b.high.m);
     if (b.low.m < 0 && b.high.m > 0)
         return interval_of(-INFINITY, INFINITY);
     if (b.high.m == 0) /* the sign of a zero tells from which side it is approached */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "math/derivative.h"
 
 typedef struct {
     Tape tape;
@@ -116,46 +117,6 @@ void tape_forward(const Tape *tape, int points, TapeRow *value)
     forward(tape, points, value);
 }
 
-/* By reflection, recurrence and then the asymptotic series. */
-static double digamma(double x)
-{
-    if (x < 0)
-        return digamma(1 - x) - M_PI / tan(M_PI * x);
-    double sum = 0;
-    while (x < 15)
-        sum -= 1 / x++;
-    double r = 1 / (x * x);
-    return sum + log(x) - 0.5 / x -
-           r * (1.0 / 12 - r * (1.0 / 120 - r * (1.0 / 252 - r * (1.0 / 240 - r / 132))));
-}
-
-/* Of the result y by argument i. Comparisons, logic and floor have none. */
-static double partial(Op op, int i, double a, double b, double y)
-{
-    /* clang-format off */
-    switch (op) {
-    case OP_LOG:      return 1 / a;
-    case OP_LOG1P:    return 1 / (1 + a);
-    case OP_EXPM1:    return y + 1;
-    case OP_SQRT:     return 0.5 / y;
-    case OP_ABS:      return a < 0 ? -1 : 1;
-    case OP_SIN:      return cos(a);
-    case OP_COS:      return -sin(a);
-    case OP_TANH:     return 1 - y * y;
-    case OP_ERF:      return M_2_SQRTPI * exp(-a * a);
-    case OP_ERFC:     return -M_2_SQRTPI * exp(-a * a);
-    case OP_LOGPHI:   return a < -1e4 ? -a - 1 / a : exp(-a * a / 2 - y) * M_2_SQRTPI * M_SQRT1_2 / 2;
-    case OP_SOFTPLUS: return 1 / (1 + exp(-a));
-    case OP_LGAMMA:   return digamma(a);
-    case OP_MIN:      return (a < b) != i;
-    case OP_MAX:      return (a > b) != i;
-    case OP_POWER:    return i ? y == 0 ? 0 : y * log(a) : b == 0 ? 0 : b * pow(a, b - 1);
-    case OP_CHOOSE:   return i == (a != 0 ? 1 : 2);
-    default:          return 0;
-    }
-    /* clang-format on */
-}
-
 /* A slope of 0 stays 0, as it must on the side of a choice that is not taken, whatever is there. */
 #define PASS(factor) EACH(to[p] += s[p] == 0 ? 0 : s[p] * (factor))
 
@@ -184,7 +145,7 @@ VECTORISED static void backward(const Tape *tape, int points, TapeRow *value, Ta
             else if (is_square(tape, node))
                 PASS(2 * a[p]);
             else
-                PASS(partial(op, i, a[p], b[p], y[p]));
+                PASS(op_partial(op, i, a[p], b[p], y[p]));
         }
     }
 }

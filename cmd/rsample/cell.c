@@ -1,0 +1,199 @@
+#include "cell.h"
+
+#include <float.h>
+
+#include "base/alloc.h"
+#include "pole.h"
+
+void cell_check(const Target *t, const Cell *cell, const double *x, double height)
+{
+    if (height > cell->bounds.high || height < cell->bounds.low)
+        fail("the density breaches its bounds at %s (log q = %.17g, outside %.17g to %.17g): it is "
+             "lost in rounding there; write it in a form that cancels less",
+             target_place(t, x, 17), height, cell->bounds.low, cell->bounds.high);
+}
+
+/* At 0; else halving the exponent while that is what differs, so that any scale is reached in a
+ * dozen steps. Denormal numbers are not used. NaN if the side cannot be cut. */
+static double middle_of(Side s)
+{
+    if (s.from < 0 && s.to > 0)
+        return 0;
+    if (s.from < 0)
+        return -middle_of((Side){-s.to, -s.from});
+    double low = fmax(s.from, DBL_MIN);
+    double middle = s.to > 4 * low ? sqrt(low) * sqrt(s.to)
+                    : s.from < low ? low
+                                   : s.from + (s.to - s.from) / 2;
+    return middle > s.from && middle < s.to ? middle : NAN;
+}
+
+/* In a box, a dozen needless cuts towards 0 on each side would multiply. */
+static double centre_of(const Target *t, Side s)
+{
+    double middle = middle_of(s);
+    bool halves = t->dims > 1 && (s.from == 0 || s.to == 0) && s.to - s.from > 1e-300;
+    return halves || isnan(middle) ? s.from / 2 + s.to / 2 : middle;
+}
+
+static bool spans_scales(Side s)
+{
+    return s.from > 0 ? s.to > 4 * s.from : s.to < 0 && s.from < 4 * s.to;
+}
+
+/* The side that adds most to the spread of heights, where the slopes can tell; or -1. */
+static short steepest_side(const Target *t, const Cell *cell, const double *smear)
+{
+    short best = -1;
+    double total = 0;
+    for (short i = 0; i < t->dims; i++) {
+        if (spans_scales(cell->box.side[i]))
+            return -1;
+        total += smear[i];
+        if (!isnan(middle_of(cell->box.side[i])) && (best < 0 || smear[i] > smear[best]))
+            best = i;
+    }
+    /* They cannot where jumps make most of the spread, or plain intervals are far the tighter. */
+    double apart = cell->planes.high - cell->planes.low;
+    bool can_tell = apart < 4 * total && total < 2 * (cell->bounds.high - cell->bounds.low);
+    return can_tell && isfinite(total) ? best : (short)-1;
+}
+
+/* Of the planes' slope alone. The mean of e^(g x) over a side of width w is its greatest value
+ * times (1 - e^-|g w|) / |g w|. */
+static double log_mean_rise(const Target *t, const Cell *cell)
+{
+    double top = 0, mean = 1;
+    for (int i = 0; i < t->dims; i++) {
+        Side s = cell->box.side[i];
+        double slope = cell->planes.slope[i], rise = fabs(slope) * (s.to - s.from);
+        if (!(rise > 0))
+            continue;
+        top += slope * ((slope > 0 ? s.to : s.from) - cell->middle[i]);
+        mean *= -expm1(-rise) / rise;
+    }
+    return top + log(mean);
+}
+
+static void find_shares(const Target *t, Cell *cell)
+{
+    double top = cell->bounds.high, rise = log_mean_rise(t, cell);
+    cell->squeeze = cell->floor = cell->guess = 0;
+    cell->roof = 1;
+    if (isinf(top))
+        return;
+    cell->squeeze = (float)exp(cell->bounds.low - top);
+    cell->roof = (float)exp(fmin(cell->planes.high + rise - top, 0));
+    cell->floor =
+        fminf(fmaxf((float)exp(cell->planes.low + rise - top), cell->squeeze), cell->roof);
+    cell->guess = fmaxf(fminf((float)exp(cell->height - top), cell->roof), cell->floor);
+}
+
+/* Where rounding makes it so, as for 1 / (sqrt(1 + x) - 1) near 0, halving is no help. */
+static bool is_infinite_throughout(const Target *t, const Cell *cell)
+{
+    Side s = *cell->box.side;
+    return t->dims == 1 && cell->height == INFINITY && *cell->middle != 0 &&
+           target_bounds(t, &(Box){{{s.from, s.from}}}).high == INFINITY &&
+           target_bounds(t, &(Box){{{s.to, s.to}}}).high == INFINITY &&
+           target_at(t, &(double){s.from + (s.to - s.from) * 0.618}) == INFINITY;
+}
+
+/* The cell has its box, cuts and pinned sides. */
+static void survey(const Target *t, Cell *cell)
+{
+    double centre[MAX_DIMS] = {0};
+    cell->final = true;
+    cell->log_volume = 0;
+    for (int i = 0; i < t->dims; i++) {
+        centre[i] = centre_of(t, cell->box.side[i]);
+        cell->final &= isnan(middle_of(cell->box.side[i]));
+    }
+    for (int i = 0; i < t->dims; i++) {
+        Side s = cell->box.side[i];
+        cell->middle[i] = cell->pinned[i] ? cell->middle[i] : centre[i];
+        cell->log_volume += cell->pinned[i] ? pole_log_width(t, centre, i, cell->middle[i])
+                            : isfinite(s.to - s.from) ? log(s.to - s.from)
+                                                      : log(s.to / 2 - s.from / 2) + M_LN2;
+    }
+    Survey s = target_survey(t, &cell->box, centre);
+    cell->bounds = s.bounds;
+    cell->planes = s.planes;
+    cell->height = cell->final ? s.bounds.low : isnan(s.height) ? target_at(t, centre) : s.height;
+    if (!s.bounds.suspect)
+        cell_check(t, cell, centre, cell->height);
+    cell->final |= is_infinite_throughout(t, cell);
+    cell->final &= t->dims == 1 || s.bounds.high < INFINITY; /* a box may yet be pinned */
+    cell->axis = t->dims == 1 ? (short)0 : steepest_side(t, cell, s.smear);
+    find_shares(t, cell);
+}
+
+Cell cell_make(const Target *t, Box box)
+{
+    Cell cell = {box};
+    survey(t, &cell);
+    return cell;
+}
+
+/* Where a side that cannot be cut may have a pole: on the edge of the support, or at 0. Or NaN. */
+static double pole_of(const Target *t, const Cell *cell, int i)
+{
+    Side s = cell->box.side[i], whole = t->support.side[i];
+    if (cell->pinned[i] || cell->bounds.high < INFINITY)
+        return NAN;
+    return s.from == whole.from || s.from == 0 ? s.from
+           : s.to == whole.to || s.to == 0     ? s.to
+                                               : NAN;
+}
+
+/* The side without whose width the bounds are closest; of several alike, the least cut. */
+static int side_by_trial(const Target *t, const Cell *cell)
+{
+    int best = -1;
+    double least = INFINITY;
+    for (int i = 0; i < t->dims; i++) {
+        Box box = cell->box;
+        Side s = box.side[i];
+        double pole = pole_of(t, cell, i), x = cell->middle[i];
+        if (isnan(middle_of(s)) && isnan(pole))
+            continue;
+        if (isnan(middle_of(s)))
+            x = pole == s.from ? s.to : s.from;
+        box.side[i] = (Side){x, x};
+        Bounds b = target_bounds(t, &box);
+        double gap = isinf(b.high) ? b.high : b.high + log(-expm1(b.low - b.high));
+        bool alike = gap == least || fabs(gap - least) < 0.1;
+        if (best < 0 || (alike ? cell->cuts[i] < cell->cuts[best] : gap < least)) {
+            best = i;
+            least = gap;
+        }
+    }
+    if (best < 0)
+        fail("the density has no bound near %s: in a box, a pole must lie on an edge of the "
+             "support or where a variable is 0; change variables to put it there",
+             target_place(t, cell->middle, 6));
+    return best;
+}
+
+int cell_split(const Target *t, const Cell *cell, Cell part[2])
+{
+    int i = cell->axis >= 0 ? cell->axis : side_by_trial(t, cell);
+    Side s = cell->box.side[i];
+    part[0] = *cell;
+    part[0].cuts[i]++;
+    part[0].left_out = false;
+    if (isnan(middle_of(s))) {
+        double pole = part->middle[i] = pole_of(t, cell, i),
+               inside = pole == s.from ? s.to : s.from;
+        part->box.side[i] = (Side){inside, inside};
+        part->pinned[i] = true;
+        survey(t, part);
+        return 1;
+    }
+    part[1] = part[0];
+    part[0].box.side[i].to = part[1].box.side[i].from =
+        cell->bounds.high == INFINITY ? middle_of(s) : cell->middle[i];
+    survey(t, &part[0]);
+    survey(t, &part[1]);
+    return 2;
+}

@@ -1,0 +1,47 @@
+#include "pole.h"
+
+/* A little stretch, not a point, so that the zero of an oscillation cannot pass for decay. */
+static double height_near(const Target *t, const double *x, int axis, double origin,
+                          double distance)
+{
+    Box box = {0};
+    for (int i = 0; i < t->dims; i++)
+        box.side[i] = (Side){x[i], x[i]};
+    double a = origin + distance, b = origin + distance * (1 - 0x1p-40);
+    box.side[axis] = (Side){fmin(a, b), fmax(a, b)};
+    return target_bounds(t, &box).high;
+}
+
+PowerLaw power_law_fit(const Target *t, const double *x, int axis, double origin, double first,
+                       double second)
+{
+    double height = height_near(t, x, axis, origin, first);
+    return (PowerLaw){(height - height_near(t, x, axis, origin, second)) / log(second / first),
+                      fabs(first), height};
+}
+
+PowerLaw pole_fit(const Target *t, const double *x, int axis, double pole, double width)
+{
+    return power_law_fit(t, x, axis, pole, 16 * width, POLE_REACH * width);
+}
+
+double power_law_mass(PowerLaw law, double edge, bool beyond)
+{
+    double slack = beyond ? law.power - 1 : 1 - law.power;
+    if (law.height == -INFINITY)
+        return -INFINITY;
+    if (!(slack > 1e-6))
+        return INFINITY;
+    return law.height + log(law.distance) - log(slack) - slack * fabs(log(law.distance / edge));
+}
+
+double pole_log_width(const Target *t, const double *x, int axis, double pole)
+{
+    double width = x[axis] - pole;
+    PowerLaw law = pole_fit(t, x, axis, pole, width);
+    double power = law.power > 0 ? law.power : 0; /* also where it is NaN, as q is 0 */
+    if (!(power < 1 - 1e-6))
+        fail("the density is not integrable at %s = %.15g: narrow the --support", t->name[axis],
+             pole);
+    return log(fabs(width)) - log1p(-power);
+}

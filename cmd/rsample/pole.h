@@ -1,0 +1,27 @@
+/* What doubles cannot resolve, beside a pole or in a tail, is estimated by the power law through
+ * two heights near it. */
+#ifndef POLE_H
+#define POLE_H
+
+#include "target.h"
+
+/* q = C d^-power, at distance d from an origin. */
+typedef struct {
+    double power;
+    double distance, height; /* of one point on it */
+} PowerLaw;
+
+/* Along one axis, through x; from the heights at two signed distances. */
+PowerLaw power_law_fit(const Target *target, const double *x, int axis, double origin, double first,
+                       double second);
+/* Of a pole's side, on which the last step of the doubles has this signed width. */
+PowerLaw pole_fit(const Target *target, const double *x, int axis, double pole, double width);
+/* How far from the pole that looks, in widths. */
+#define POLE_REACH 65536.0
+/* The logarithm of the mass within `edge` of the origin, or beyond it; infinite if it diverges. */
+double power_law_mass(PowerLaw law, double edge, bool beyond);
+
+/* x is the last double before a pole on one axis. The mass between them, over the density at x. */
+double pole_log_width(const Target *target, const double *x, int axis, double pole);
+
+#endif
