@@ -75,3 +75,17 @@ limited() {
 skip_if_sanitized() {
     [[ -z ${SANITIZED:-} ]] || skip 'not under the sanitizers'
 }
+
+# has_quantiles LIST: the share of draws under each is its level, within 4.5 standard errors.
+has_quantiles() {
+    awk -v list="$1" 'BEGIN { split(list, q, ","); n = split(".001 .01 .05 .1 .25 .5 .75 .9 .95 .99 .999", p) }
+        !/^-?[0-9]/ { print "not a number: " $0; bad = 1 }
+        { for (i = n; i && $1 + 0 <= q[i] + 0; i--) under[i]++ }
+        END { for (i = 1; i <= n; i++) if ((under[i] / NR - p[i])^2 > 4.5^2 * p[i] * (1 - p[i]) / NR) {
+            print "level " p[i] " has " under[i] / NR; bad = 1 }
+        exit bad || NR < 1e5 }'
+}
+
+moments() {
+    awk '{ sum += $1; squares += $1^2 } END { printf "%.9g %.9g\n", sum / NR, sqrt(squares / NR - (sum / NR)^2) }'
+}

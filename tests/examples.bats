@@ -49,6 +49,9 @@ END
     grep -F '0.20 / 0.49' principle.svg
     grep -F 'Of 200 proposals' proposals.svg
     grep -F '84% of proposals' linear.svg
+    # By quadrature.
+    tail -n 1 ld50.csv | tr , ' ' | is '-0.2758 -0.1117 0.1034' 0 0.015
+    grep -F 'LD50' ld50.svg
 }
 
 @test "reliability" {

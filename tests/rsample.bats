@@ -3,20 +3,6 @@ load common
 DEMO=$BATS_TEST_DIRNAME/../share/examples/rejection
 KDE=(--kde "$DEMO/demo-data.txt" --bw-factor 0.48)
 
-# has_quantiles LIST: the share of draws under each is its level, within 4.5 standard errors.
-has_quantiles() {
-    awk -v list="$1" 'BEGIN { split(list, q, ","); n = split(".001 .01 .05 .1 .25 .5 .75 .9 .95 .99 .999", p) }
-        !/^-?[0-9]/ { print "not a number: " $0; bad = 1 }
-        { for (i = n; i && $1 + 0 <= q[i] + 0; i--) under[i]++ }
-        END { for (i = 1; i <= n; i++) if ((under[i] / NR - p[i])^2 > 4.5^2 * p[i] * (1 - p[i]) / NR) {
-            print "level " p[i] " has " under[i] / NR; bad = 1 }
-        exit bad || NR < 1e5 }'
-}
-
-moments() {
-    awk '{ sum += $1; squares += $1^2 } END { printf "%.9g %.9g\n", sum / NR, sqrt(squares / NR - (sum / NR)^2) }'
-}
-
 @test "the hard densities" {
     while IFS=$'\t' read -r name flag expression support quantiles; do
         echo "$name"
@@ -95,7 +81,8 @@ moments() {
     no 'negative at x = 3\.' --density 'sin(x)' --support 0:4
     no 'negative at x = 0.3' --density '1-2*exp(-((x-0.3)/1e-7)^2)' --support 0:1
     no 'undefined at x = -' --density 'sqrt(x)*exp(-x)'
-    no '2.5% of the mass lies past the last double' --density '(1-x)^-0.9' --support 0:1
+    no 'pole at x = 0 is not a plain power' --density '-1/(x*log(x))' --support 0:0.5
+    no 'cannot cover' --density '(1-x)^-0.9' --support 0:1 --proposal uniform:0,1
     no 'beyond the largest double' --density 'x^-1.01' --support 1:inf
     no 'faster than doubles' --density 'exp(-((x-1)/1e-20)^2)'
     no '0 on the whole support' --density 0
@@ -108,4 +95,34 @@ moments() {
     no 'one point.*--bandwidth' --kde <(echo 1)
     no ':2: .*sort' --table <(printf '1 1\n0 1\n')
     refused 2 'expected \) at the end' rsample --density 'exp(x'
+}
+
+@test "a tail that cancels is drawn whole, or refused with the function to use" {
+    # A normal plus an exponential of mean 0.1, by SciPy.
+    quantiles=-3.00325261,-2.23662894,-1.55249259,-1.18769675,-0.577991841,0.0996755631,0.777633995,1.38810538,1.75359603,2.43953869,3.20903371
+    for tail in '1-erf((10-x)/sqrt(2))' '0.5+0.5*erf((x-10)/sqrt(2))' '1-(1+erf((10-x)/sqrt(2)))/2'; do
+        rsample --density "exp(-10*x)*($tail)" -n 2e5 --seed 1 | has_quantiles "$quantiles"
+    done
+    # The logit of a Beta(0.99, 0.01), whose mean is pi cot(0.01 pi).
+    for tail in '1-tanh(x/2)' '1-1/(1+exp(-x))' '1-exp(x)/(1+exp(x))'; do
+        rsample --density "exp(0.99*x)*($tail)" -n 2e5 --seed 1 | moments | is '99.967 100.016' 0 1.5
+    done
+    refused 1 'rounding leaves.*erfc' rsample --density 'exp(-10*x)*(1-erf((10-x)/sqrt(2))^2)' --support -inf:10
+    refused 1 'rounding leaves.*expm1' rsample --density '(1-(1-exp(-x))^5)*exp(0.99*x)' --support 0:inf
+    refused 1 'rounding leaves' rsample --log-density '-(x^2-2e8*x+1e16)'
+    # Here what cancels has no mass. The mean of the longest of five lives, squared, over twice it.
+    rsample --density '1-(1-exp(-x))^5' --support 0:inf -n 2e5 --seed 1 | moments | cut -d' ' -f1 | is 1.462165 0 0.013
+}
+
+@test "the mass that doubles cannot resolve at a pole is drawn there" {
+    below() { awk -v x="$1" '{ under += $1 + 0 < x + 0 } END { print under / NR }'; }
+    rsample --density 'x^-0.6*(1-x)^-0.6' --support 0:1 -n 2e5 --seed 1 |
+        has_quantiles 1.17494398e-07,3.71544011e-05,0.00207517937,0.011690458,0.110503342,0.5,0.889496658,0.988309542,0.997924821,0.999962846,0.999999883
+    rsample --density 'x^-0.99*exp(-x)' --support 0:inf -n 1e6 --seed 1 >draws
+    below 1e-10 <draws | is 0.79886109 0 0.0018
+    count '^0$' <draws | is 843 0 130
+    # 69% of this lies within one step of 1.
+    rsample --density '(1-x)^-0.99' --support 0:1 -n 1e6 --seed 1 | below 0.999 | is 0.06674570 0 0.0011
+    rsample --density '(1-x)^-0.99' --support 0:1 --summary | tail -n 1 | awk -F, '{ print $1 * $3 }' | is 100 1e-4
+    rsample --density 'abs(x-0.3)^-0.9' --support 0:1 --summary | tail -n 1 | awk -F, '{ print $1 * $3 }' | is 18.5152125 1e-4
 }

@@ -10,8 +10,19 @@ _Noreturn static void refuse(const Target *t, const double *x)
 {
     fail("rounding leaves the density in doubt near %s, as its terms cancel: use erfc(z) or "
          "logphi(z) for a normal tail, expm1(z) for exp(z)-1, log1p(z) for log(1+z) and "
-         "softplus(z) for log(1+exp(z)), or narrow the --support",
+         "softplus(z) for log(1+exp(z)); or factor it, or narrow the --support",
          target_place(t, x, 6));
+}
+
+static bool is_lost(Bounds b)
+{
+    return b.high - b.low > 0.1 && !(b.suspect && b.high == INFINITY);
+}
+
+void doubt_check_point(const Target *t, const double *x)
+{
+    if (is_lost(target_doubt(t, x)))
+        refuse(t, x);
 }
 
 /* Evenly through the mass, and off the cells' middles, which may lie just on an edge. */
@@ -61,8 +72,7 @@ static void check_ray(const Target *t, const Box *bulk, int ray, double log_mass
         if (!isfinite(x[0]))
             return;
         Bounds b = target_doubt(t, x);
-        bool is_lost = b.high - b.low > 0.1 && !(b.suspect && b.high == INFINITY);
-        if (is_lost && b.high + log_volume > log_mass + log(MAX_LOST))
+        if (is_lost(b) && b.high + log_volume > log_mass + log(MAX_LOST))
             refuse(t, x);
     }
 }

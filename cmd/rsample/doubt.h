@@ -8,4 +8,7 @@
 /* Fails if it does. */
 void doubt_check(const Cells *cells, double log_mass);
 
+/* For a place where the bounds will not tighten: fails if rounding is the cause. */
+void doubt_check_point(const Target *target, const double *x);
+
 #endif

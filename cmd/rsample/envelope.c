@@ -86,6 +86,14 @@ static bool good_enough(const Budget *b, const Cells *cells, Areas a)
            spent * b->target->dims >= b->draws * a.waste / acceptance;
 }
 
+_Noreturn static void give_up(const Target *t, const double *x)
+{
+    doubt_check_point(t, x);
+    fail("no useful bound can be established near %s: write the density so that each variable "
+         "occurs less often and nothing cancels, or narrow the --support",
+         target_place(t, x, 6));
+}
+
 static Areas refine(Budget *b, Cells *cells)
 {
     cells_rank(cells, judge, b);
@@ -94,9 +102,7 @@ static Areas refine(Budget *b, Cells *cells)
         if (!more || good_enough(b, cells, a))
             return a;
         if (cells->count >= MAX_CELLS && !(a.guess > 1e-3))
-            fail("no useful bound can be established near %s: write the density so that each "
-                 "variable occurs less often and nothing cancels, or narrow the --support",
-                 target_place(b->target, cells_worst(cells)->middle, 6));
+            give_up(b->target, cells_worst(cells)->middle);
         if (cells->count >= MAX_CELLS)
             return a;
         for (size_t left = cells->count / 6 + 8; left && more; left--) {

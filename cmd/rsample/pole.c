@@ -22,7 +22,13 @@ PowerLaw power_law_fit(const Target *t, const double *x, int axis, double origin
 
 PowerLaw pole_fit(const Target *t, const double *x, int axis, double pole, double width)
 {
-    return power_law_fit(t, x, axis, pole, 16 * width, POLE_REACH * width);
+    /* The mass lies within about 1 / (1 - power) factors of e, over which the power may drift. */
+    const double step = sqrt(POLE_REACH / 16);
+    PowerLaw law = power_law_fit(t, x, axis, pole, 16 * width, POLE_REACH * width);
+    PowerLaw nearer = power_law_fit(t, x, axis, pole, 16 * width, 16 * step * width);
+    double drift = 2 * fabs(nearer.power - law.power) / log(step);
+    law.error = law.power > 0 ? drift / pow(1 - law.power, 2) : 0;
+    return law;
 }
 
 double power_law_mass(PowerLaw law, double edge, bool beyond)
@@ -35,6 +41,14 @@ double power_law_mass(PowerLaw law, double edge, bool beyond)
     return law.height + log(law.distance) - log(slack) - slack * fabs(log(law.distance / edge));
 }
 
+void pole_refuse(const Target *t, int axis, double pole)
+{
+    fail("the pole at %s = %.15g is not a plain power, so the mass past the last double before it "
+         "is "
+         "in doubt: sample the logarithm of the distance to it, or narrow the --support",
+         t->name[axis], pole);
+}
+
 double pole_log_width(const Target *t, const double *x, int axis, double pole)
 {
     double width = x[axis] - pole;
@@ -43,5 +57,7 @@ double pole_log_width(const Target *t, const double *x, int axis, double pole)
     if (!(power < 1 - 1e-6))
         fail("the density is not integrable at %s = %.15g: narrow the --support", t->name[axis],
              pole);
+    if (law.error > 0.01)
+        pole_refuse(t, axis, pole);
     return log(fabs(width)) - log1p(-power);
 }

@@ -9,6 +9,7 @@
 typedef struct {
     double power;
     double distance, height; /* of one point on it */
+    double error; /* for a pole: the share of its mass that a change in the power leaves in doubt */
 } PowerLaw;
 
 /* Along one axis, through x; from the heights at two signed distances. */
@@ -21,6 +22,7 @@ PowerLaw pole_fit(const Target *target, const double *x, int axis, double pole, 
 /* The logarithm of the mass within `edge` of the origin, or beyond it; infinite if it diverges. */
 double power_law_mass(PowerLaw law, double edge, bool beyond);
 
+_Noreturn void pole_refuse(const Target *target, int axis, double pole);
 /* x is the last double before a pole on one axis. The mass between them, over the density at x. */
 double pole_log_width(const Target *target, const double *x, int axis, double pole);
 

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/options.h"
 #include "base/report.h"
 #include "density/polyline.h"
-#include "base/options.h"
 
 /* Falls away from its centre: Student's t, the normal (its limit), or the one-sided exponential. */
 typedef struct {

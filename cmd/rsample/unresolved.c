@@ -4,6 +4,8 @@
 
 #include "pole.h"
 
+#define MAX_DOUBT 1e-4 /* in the mass at a pole, as a share of all */
+
 static double tail_mass(const Target *t, double edge)
 {
     return power_law_mass(power_law_fit(t, &edge, 0, 0, edge, edge / 4096), fabs(edge), true);
@@ -11,24 +13,26 @@ static double tail_mass(const Target *t, double edge)
 
 /* On one side of a pole. Away from 0 the next cells are single steps of the doubles, which are
  * drawn by the trapezium rule; what that adds (by Euler and Maclaurin) is taken off here. */
-static double side_mass(const Target *t, double pole, double width)
+static double side_mass(const Target *t, double pole, double width, double log_mass)
 {
     PowerLaw law = pole_fit(t, &pole, 0, pole, width);
     double mass = power_law_mass(law, fabs(width), false);
+    if (isfinite(mass) && law.error * exp(mass - log_add(mass, log_mass)) > MAX_DOUBT)
+        pole_refuse(t, 0, pole);
     bool is_step = pole != 0 && nextafter(pole, pole + 2 * width) == pole + width;
     return is_step && isfinite(mass) ? mass + log1p(-law.power * (1 - law.power) / 12) : mass;
 }
 
 /* Of a run of unbounded cells, judged from each side that lies in the support. */
-static double pole_mass(const Target *t, Side run, double pole)
+static double pole_mass(const Target *t, Side run, double pole, double log_mass)
 {
     Side whole = *t->support.side;
     double below = run.from - pole, above = run.to - pole, mass = -INFINITY;
     if (pole + POLE_REACH * above > whole.to || pole + POLE_REACH * below < whole.from)
         return INFINITY;
     if (above > 0)
-        mass = side_mass(t, pole, above);
-    return below < 0 ? log_add(mass, side_mass(t, pole, below)) : mass;
+        mass = side_mass(t, pole, above, log_mass);
+    return below < 0 ? log_add(mass, side_mass(t, pole, below, log_mass)) : mass;
 }
 
 static double pole_in(const Target *t, Side run)
@@ -109,7 +113,7 @@ double unresolved_settle(Cells *cells, double log_mass, bool atoms)
         Side run = *c->box.side;
         while (c < last && c[1].left_out)
             run.to = (++c)->box.side->to;
-        double pole = pole_in(t, run), mass = pole_mass(t, run, pole);
+        double pole = pole_in(t, run), mass = pole_mass(t, run, pole, log_mass);
         if (atoms && isfinite(mass)) {
             make_atom(c, pole, mass);
             kept = log_add(kept, mass);

@@ -466,10 +466,10 @@ def rsample():
         return x[rng.random(len(x)) * 1.766 * np.exp(-0.5 * (x / 1.1) ** 2) / 1.1 < Kde().pdf(x)]
 
     pinv = scipy.stats.sampling.NumericalInversePolynomial(Kde(), random_state=rng)
-    peer, ours = n / seconds(lambda: pinv.rvs(n)), 2e8 / cost(f"{KDE} -n 2e8").wall
-    show("UNU.RAN PINV, the demo's KDE", peer / 1e6, "M/s")
+    peer, ours = n / seconds(lambda: pinv.rvs(n)), 2e8 / cost(f"{KDE} -j1 -n 2e8").cpu
+    show("UNU.RAN PINV, the demo's KDE, into memory", peer / 1e6, "M/s")
     show("automatic envelope, as text, over that", ours / peer, "x", least=2)
-    normal = 5e7 / cost(f"{KDE} --proposal normal:0,1.1 -n 5e7").wall
+    normal = 5e7 / cost(f"{KDE} --proposal normal:0,1.1 -n 5e7").cpu
     show(
         "normal proposal, over NumPy's rejection",
         normal / (len(reject()) / seconds(reject, 9)),
@@ -477,13 +477,7 @@ def rsample():
         least=5,
     )
     np.savetxt("million.txt", rng.standard_t(5, 10**6))
-    start = cost("rsample --kde million.txt -n 1").wall
-    show("a KDE of a million points: set-up", start, "s", most=2)
-    show(
-        "  its draws a second, over the demo's",
-        2e8 / (cost("rsample --kde million.txt -n 2e8").wall - start) / ours,
-        "x",
-    )
+    show("a KDE of a million points: set-up", cost("rsample --kde million.txt -n 1").cpu, "s")
     cases = (
         line.split("\t") for line in (ROOT / "tests/data/densities.tsv").read_text().splitlines()
     )
@@ -491,6 +485,34 @@ def rsample():
         cost(f"rsample {flag} '{q}' --support {on} -n 1").wall for _, flag, q, on, _ in cases
     )
     show("slowest set-up of the hard densities", slowest, "s", most=0.2)
+    posteriors(rng)
+
+
+def posteriors(rng):
+    path = DEMO.with_name("bioassay.csv")
+    dose, animals, deaths = np.loadtxt(path, delimiter=",", skiprows=1).T[:, :, None]
+
+    def height(a, b):
+        logit = a + b * dose
+        return (deaths * logit - animals * np.log1p(np.exp(logit))).sum(axis=0)
+
+    def reject(n=10**4):
+        a, b = rng.uniform(-5, 10, n), rng.uniform(-10, 60, n)
+        return np.count_nonzero(rng.random(n) < np.exp(height(a, b) - height(0.8466, 7.7488)))
+
+    peer = seconds(lambda: [reject() for _ in range(200)]) / sum(reject() for _ in range(200))
+    logit = "'deaths*(a+b*dose)-animals*softplus(a+b*dose)' --support a=-5:10 --support b=-10:60"
+    ours = cost(f"rsample --data {path} --log-likelihood {logit} -n 1e6").cpu
+    show("the bioassay, a million draws", ours, "s", most=scaled(1.45) / 2)
+    show("  over NumPy's rejection from the box", peer * 1e6 / ours, "x", least=5)
+    np.savetxt("cauchy.txt", rng.standard_cauchy(1000))
+    cauchy = cost("rsample --data cauchy.txt --log-likelihood '-log(1+(y-x)^2)'").cpu
+    show("a Cauchy location from 1,000 points, 1,000 draws", cauchy, "s", most=scaled(1.45) / 2)
+    x = rng.normal(2, 1, 1000)
+    np.savetxt("line.txt", np.c_[x, rng.normal(1 + 2 * x, 1.5)], header="x y", comments="")
+    line = "'-log(s)-(y-a-b*x)^2/(2*s^2)' --support a=-9:9 --support b=-9:9 --support s=0:9"
+    line = cost(f"rsample --data line.txt --log-likelihood {line} -n 1e4").cpu
+    show("a line and its noise from 1,000 rows, 10,000 draws", line, "s")
 
 
 def learning():

@@ -10,9 +10,10 @@
 #include "base/pattern.h"
 #include "csv/stream.h"
 #include "density/points.h"
+#include "density/sheet.h"
+#include "formula/formula.h"
 #include "input/market.h"
 #include "input/source.h"
-#include "interval/evaluate.h"
 #include "math/expr_parse.h"
 #include "matrix/memory.h"
 #include "model/evidence.h"
@@ -166,8 +167,10 @@ static void parse(const char *parser, const char *text, size_t size)
         intern_add(&names, "x");
         Expr expr = params_parse(COMMAND_LINE, input->buffer.data, &(Params){0}, &names);
         expr_evaluate(expr, &(double){0.5});
-        interval_evaluate(&expr, -1e300, 2);
-        interval_evaluate(&expr, 1e300, 1e300);
+        const Formula *formula = formula_new(expr, size % 2, 1, NULL);
+        formula_over(formula, &(Box){{{-1e300, 2}}}, &(double){0}, &(Enclosure){0});
+        formula_over(formula, &(Box){{{1, 2}}}, &(double){1.5}, &(Enclosure){0});
+        formula_at(formula, &(double){1e300});
     } else if (!strcmp(parser, "market")) {
         market_read(input);
     } else if (!strcmp(parser, "trajectory")) {
@@ -177,10 +180,12 @@ static void parse(const char *parser, const char *text, size_t size)
                                                       (List){0}, false)));
     } else if (!strcmp(parser, "matrix")) {
         source_read(input, (List){0});
-    } else if (size % 3 == 0) {
+    } else if (size % 4 == 3) {
+        sheet_read_named(input, (List){2, (char *[]){"y", "x"}}, "y");
+    } else if (size % 4 == 0) {
         points_read_pairs(input);
     } else {
-        points_read_list(input, size % 3 == 1 ? "x" : NULL);
+        points_read_list(input, size % 4 == 1 ? "x" : NULL);
     }
 }
 

@@ -4,11 +4,15 @@
 #include "interval/functions.h"
 #include "math/derivative.h"
 
+#include <float.h>
+
 #define ANY ((Span){-INFINITY, INFINITY})
 
+/* Numbers beyond the doubles are held too, so that their inverse does not pass for 0. */
 static inline Span span_of(Interval a)
 {
-    return (Span){wide_to_double(a.low), wide_to_double(a.high)};
+    double low = wide_to_double(a.low), high = wide_to_double(a.high);
+    return (Span){MIN(low, DBL_MAX), MAX(high, -DBL_MAX)};
 }
 
 static inline Span negated(Span a)
@@ -16,22 +20,24 @@ static inline Span negated(Span a)
     return (Span){-a.high, -a.low};
 }
 
+static inline bool is_zero(Span a)
+{
+    return a.low == 0 && a.high == 0;
+}
+
 static inline Span times(Span a, Span b)
 {
     double p = a.low * b.low, q = a.low * b.high, r = a.high * b.low, s = a.high * b.high;
     if (isnan(p + q + r + s))
         return ANY;
-    return (Span){MIN(MIN(p, q), MIN(r, s)), MAX(MAX(p, q), MAX(r, s))};
+    Span product = {MIN(MIN(p, q), MIN(r, s)), MAX(MAX(p, q), MAX(r, s))};
+    bool underflows = is_zero(product) && !is_zero(a) && !is_zero(b);
+    return underflows ? (Span){-DBL_MIN, DBL_MIN} : product;
 }
 
 static inline Span inverse(Span a)
 {
     return a.low > 0 || a.high < 0 ? (Span){1 / a.high, 1 / a.low} : ANY;
-}
-
-static inline bool is_zero(Span a)
-{
-    return a.low == 0 && a.high == 0;
 }
 
 static inline bool lacks_zero(const Interval *a)

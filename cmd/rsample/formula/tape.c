@@ -59,11 +59,6 @@ Tape tape_make(Expr expr, int dims)
     return tape;
 }
 
-void tape_free(Tape tape)
-{
-    free(tape.node);
-}
-
 static bool can_underflow(Op op)
 {
     return op == OP_EXP || op == OP_ERFC || op == OP_POWER || op == OP_SOFTPLUS || op == OP_LOGPHI;

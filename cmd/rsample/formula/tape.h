@@ -17,7 +17,6 @@ typedef struct {
 
 /* The first `dims` symbols are the point's coordinates, and the rest are columns. */
 Tape tape_make(Expr expr, int dims);
-void tape_free(Tape tape);
 
 static inline bool tape_depends_on_point(const Tape *tape, int node)
 {
