@@ -5,15 +5,18 @@
 #include "base/number.h"
 #include "base/powers.h"
 
-/* The eight digits of n, one to a byte, the first in the lowest: halved three times in parallel. */
-static inline uint64_t spread_digits(uint32_t n)
+/* The four digits of n, one to a byte, the first in the lowest: halved twice, in parallel. */
+static inline uint32_t spread_four(uint32_t n)
 {
     _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "digits are packed little-endian");
-    uint64_t high = (uint64_t)n * 109951163 >> 40, fours = high | (n - 10000 * high) << 32;
-    high = (fours * 10486 >> 20) & 0x7f0000007f;
-    uint64_t twos = high | (fours - 100 * high) << 16;
-    high = (twos * 103 >> 10) & 0x000f000f000f000f;
+    uint32_t high = n * 10486 >> 20, twos = high | (n - 100 * high) << 16;
+    high = (twos * 103 >> 10) & 0x000f000f;
     return high | (twos - 10 * high) << 8;
+}
+
+static inline uint64_t spread_digits(uint32_t n)
+{
+    return spread_four(n / 10000) | (uint64_t)spread_four(n % 10000) << 32;
 }
 
 char *number_write_integer(char *out, uint64_t n)
@@ -71,14 +74,6 @@ static inline void spell(Decimal *d, double x)
     d->word[2] = spread_digits((uint32_t)d->word[2]) | NUMBER_ZEROS;
 }
 
-static inline uint64_t whole_number(double x)
-{
-    uint64_t bits;
-    x += 0x1p52;
-    memcpy(&bits, &x, 8);
-    return bits & 0xffffffff;
-}
-
 /* The rounding error of a * b, by Dekker's splitting. */
 static inline double product_error(double a, double b)
 {
@@ -87,9 +82,9 @@ static inline double product_error(double a, double b)
     return (a_high * b_high - a * b) + a_high * b_low + a_low * b_high + a_low * b_low;
 }
 
-/* From 1e-8 to 1e14 the power of ten is an exact double, and the whole job vectorises. Returns
- * false for other numbers. */
-static inline bool round_ordinary(Decimal *d, double x)
+/* From 1e-8 to 1e14 the power of ten is an exact double, and the whole job vectorises. Returns 15
+ * digits as a whole number, or 0 for other numbers. */
+static inline double round_ordinary(double x, int64_t *exponent)
 {
     double size = fabs(x) >= 1e-8 && fabs(x) < 1e14 ? fabs(x) : 1;
     uint64_t bits;
@@ -103,26 +98,43 @@ static inline bool round_ordinary(Decimal *d, double x)
     double product = size * scale, error = product_error(size, scale), digits = rint(product);
     double off = product - digits;
     digits += ((off == 0.5) & (error > 0)) ? 1 : ((off == -0.5) & (error < 0)) ? -1 : 0;
-    double top = floor((digits + 0.5) * 1e-6), first = floor(top * 1e-8);
-    *d = (Decimal){{whole_number(first), whole_number(top - 1e8 * first),
-                    whole_number(100 * (digits - 1e6 * top))},
-                   14 - (int64_t)k - more};
-    return (size == fabs(x)) & (digits >= 1e14) & (digits < 1e15);
+    *exponent = 14 - (int64_t)k - more;
+    return (size == fabs(x)) & (digits >= 1e14) & (digits < 1e15) ? digits : 0;
 }
 
+/* Short loops over plain arrays, as those vectorise best. */
 VECTORISED static void round_all(Decimal *restrict d, const double *restrict x, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        bool done = round_ordinary(&d[i], x[i]);
-        d[i].exponent = done ? d[i].exponent : DECIMAL_NAN;
-    }
-    for (size_t i = 0; i < count; i++)
-        spell(&d[i], x[i]);
-    for (size_t i = 0; i < count; i++)
-        if (d[i].exponent == DECIMAL_NAN) {
-            round_to(&d[i], x[i], 15);
-            spell(&d[i], x[i]);
+    enum { BLOCK = 128 };
+    double digits[BLOCK];
+    int64_t exponent[BLOCK], unusual = 0;
+    uint32_t first[BLOCK], middle[BLOCK], last[BLOCK];
+    uint64_t words[2][BLOCK];
+    for (size_t n; (n = MIN(count, BLOCK)); count -= n, d += n, x += n) {
+        for (size_t i = 0; i < n; i++)
+            digits[i] = round_ordinary(x[i], &exponent[i]);
+        for (size_t i = 0; i < n; i++) {
+            int32_t top = (int32_t)((digits[i] + 0.5) * 1e-6);
+            first[i] = (uint32_t)top / 100000000;
+            middle[i] = (uint32_t)top % 100000000;
+            last[i] = 100 * (uint32_t)(int32_t)(digits[i] - 1e6 * top);
+            unusual |= top == 0;
         }
+        for (size_t i = 0; i < n; i++) {
+            words[0][i] = spread_digits(middle[i]) | NUMBER_ZEROS;
+            words[1][i] = spread_digits(last[i]) | NUMBER_ZEROS;
+        }
+        for (size_t i = 0; i < n; i++)
+            d[i] = (Decimal){
+                {(uint64_t)first[i] << 56 | NUMBER_ZEROS | (x[i] < 0), words[0][i], words[1][i]},
+                exponent[i]};
+        for (size_t i = 0; i < n && unusual; i++)
+            if (digits[i] == 0) {
+                round_to(&d[i], x[i], 15);
+                spell(&d[i], x[i]);
+            }
+        unusual = 0;
+    }
 }
 
 void number_round(Decimal *decimals, const double *x, size_t count)
