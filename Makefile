@@ -1,4 +1,4 @@
-VERSION = 0.1.0
+VERSION = 0.2.0
 PREFIX = /usr/local
 BUILD = build
 CFLAGS ?= -O3 -g
@@ -6,9 +6,10 @@ BLAS_LIBRARY = libopenblas.so.0
 PEERS = $(BUILD)/peers
 FUZZ_SECONDS = 300
 
+# For clang: whole-number constants are enums, and a loop that it cannot vectorise is still right.
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
-	-Wmissing-prototypes -Wvla -Wno-missing-field-initializers
-# Without fused multiply-adds a seed gives the same bytes on every processor; only ctbn-expm has them.
+	-Wmissing-prototypes -Wvla -Wno-missing-field-initializers -Wno-enum-float-conversion -Wno-pass-failed
+# Fused multiply-adds would make the draws depend on which clone of a loop runs; only ctbn-expm has them.
 CONTRACT = off
 BASE_FLAGS = -std=c11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DBLAS_LIBRARY='"$(BLAS_LIBRARY)"' \
 	-Ilib -fopenmp -ftree-vectorize -fno-math-errno -fno-trapping-math -ffp-contract=$(CONTRACT) $(WARNINGS)
@@ -36,7 +37,7 @@ deps:
 
 # Everything that compiles waits for this, and it waits for deps when that was asked for.
 $(BUILD)/checked: | $(filter deps,$(MAKECMDGOALS))
-	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' share/deps.sh check
+	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' LDFLAGS='$(LDFLAGS)' BLAS_LIBRARY='$(BLAS_LIBRARY)' share/deps.sh check
 	@mkdir -p $(BUILD)/bin $(BUILD)/unit
 	@touch $@
 
@@ -107,15 +108,18 @@ fuzz-%: $(BUILD)/fuzzer
 	PARSER=$* $< -max_total_time=$(FUZZ_SECONDS) -max_len=2000 -timeout=20 -detect_leaks=0 -close_fd_mask=1 -verbosity=0 -print_funcs=0 \
 	    -print_final_stats=1 -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* tests/fuzz/seeds/$*
 
-DATA = $(DESTDIR)$(PREFIX)/share
+# Not every shell expands the ~ in PREFIX=~/.local.
+home = $(if $(filter ~ ~/%,$(firstword $1)),$(subst @~,$(HOME),@$1),$1)
+TOP = $(call home,$(DESTDIR))$(call home,$(PREFIX))
+DATA = $(TOP)/share
 install: all
-	install -D -t '$(DESTDIR)$(PREFIX)/bin' $(TOOLS:%=$(BUILD)/bin/%)
+	install -D -t '$(TOP)/bin' $(TOOLS:%=$(BUILD)/bin/%)
 	for n in 1 5 7; do install -D -m 644 -t '$(DATA)'/man/man$$n man/*.$$n || exit; done
 	for f in $(SHARED:share/%=%); do install -D -m 644 share/$$f '$(DATA)'/ctbn/$$f || exit; done
 	for t in $(TOOLS); do install -D -m 644 share/completion.bash '$(DATA)'/bash-completion/completions/$$t || exit; done
 
 uninstall:
-	for t in $(TOOLS); do rm -f '$(DESTDIR)$(PREFIX)'/bin/$$t '$(DATA)'/bash-completion/completions/$$t; done
+	for t in $(TOOLS); do rm -f '$(TOP)'/bin/$$t '$(DATA)'/bash-completion/completions/$$t; done
 	for p in $(notdir $(wildcard man/*.[157])); do rm -f '$(DATA)'/man/man$${p##*.}/$$p; done
 	for f in $(SHARED:share/%=%); do rm -f '$(DATA)'/ctbn/$$f; done
 	[ ! -d '$(DATA)/ctbn' ] || find '$(DATA)/ctbn' -type d -empty -delete

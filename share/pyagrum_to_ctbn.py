@@ -5,7 +5,7 @@ From Python:
     from pyagrum_to_ctbn import model_text
     Path("weather.ctbn").write_text(model_text(ctbn), encoding="utf-8")
 
-From the shell, given a script that leaves the network in a variable:
+From the shell, given a script that makes the network; if it makes several, name the variable:
 
     python pyagrum_to_ctbn.py make_weather.py [VARIABLE] >weather.ctbn
 """
@@ -15,6 +15,7 @@ import itertools
 import runpy
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from pyagrum.ctbn import CTBN
 
@@ -47,15 +48,39 @@ def model_text(ctbn: CTBN) -> str:
     return "\n".join(lines) + "\n"
 
 
+def run_script(path: str) -> tuple[dict[str, object], list[CTBN]]:
+    """Runs it as Python would. Returns its globals, and the networks that it made anywhere."""
+    made: list[CTBN] = []
+    construct = CTBN.__init__
+
+    def record(network: CTBN) -> None:
+        construct(network)
+        made.append(network)
+
+    CTBN.__init__ = record
+    sys.argv = [path]
+    sys.path.insert(0, str(Path(path).resolve().parent))
+    scope = {}
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            scope = runpy.run_path(path, run_name="__main__")
+    except SystemExit as end:
+        if end.code:
+            raise
+    return scope, made
+
+
 def main(arguments: list[str]) -> None:
     if len(arguments) not in (1, 2):
         sys.exit("usage: pyagrum_to_ctbn.py SCRIPT.py [VARIABLE]")
-    with contextlib.redirect_stdout(sys.stderr):
-        scope = runpy.run_path(arguments[0])
-    names = arguments[1:] or [name for name, value in scope.items() if isinstance(value, CTBN)]
-    if len(names) != 1 or not isinstance(scope.get(names[0]), CTBN):
-        sys.exit(f"{arguments[0]}: name the one variable that holds the CTBN")
-    sys.stdout.buffer.write(model_text(scope[names[0]]).encode())
+    scope, made = run_script(arguments[0])
+    if arguments[1:]:
+        found = [scope.get(arguments[1])]
+    else:
+        found = [network for network in made if any(network is v for v in scope.values())] or made
+    if len(found) != 1 or not isinstance(found[0], CTBN):
+        sys.exit(f"{arguments[0]}: name the one global variable that holds the CTBN")
+    sys.stdout.buffer.write(model_text(found[0]).encode())
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ run_examples() {
 @test "the manual's examples run" {
     for page in "$ROOT"/man/*.[15] "$ROOT/man/ctbn.7"; do
         echo "$page"
-        cp "$MODELS"/* "$ROOT"/share/examples/{rejection/demo-*,hidden/*.c*} .
+        cp "$MODELS"/* "$ROOT"/share/examples/{rejection/{demo-*,*.csv},hidden/*.c*,boolean/*.bnet} .
         sed 's/\\e/\\/g; s/\\&//g' "$page" | run_examples
     done
 }

@@ -43,6 +43,21 @@ installs_from() {
     assert_output --regexp "missing: libcsv-dev.*make deps"
 }
 
+@test "make finds that OpenBLAS cannot be loaded" {
+    MAKEFLAGS='' run -2 make -s -C "$ROOT" BUILD="$PWD/build" BLAS_LIBRARY=libabsent.so
+    assert_output --partial 'cannot load libabsent.so'
+}
+
+@test "a ~ that the shell left in PREFIX is the home folder" {
+    skip_if_sanitized
+    # shellcheck disable=SC2088 # as sh passes it
+    HOME=$PWD MAKEFLAGS='' make -s -C "$ROOT" install BUILD="${BUILD#"$ROOT"/}" PREFIX='~/.local'
+    .local/bin/rsample --version
+    for tool in .local/bin/*; do
+        bash -c "source .local/share/bash-completion/completions/${tool##*/} && complete -p ${tool##*/}"
+    done
+}
+
 @test "completion offers each tool's options" {
     # shellcheck source=share/completion.bash
     source "$ROOT/share/completion.bash"

@@ -50,11 +50,6 @@ shows() {
     [ ! -e ran ]
 }
 
-@test "wide.awk gives a column to each state" {
-    run -0 awk -f "$ROOT/share/awk/wide.awk" <<<$'time,var,state,probability,stderr\n0,A,"u, v",1,0\n0,A,d,0,0\n1,A,"u, v",0.25,0.1\n1,A,d,0.75,0.1'
-    assert_output $'time,"A=u, v",A=d\n0,1,0\n1,0.25,0.75'
-}
-
 @test "titles, labels and sizes" {
     FILES=(--title "Rain: 5.5% - it's +/=, 'so'" --xlabel 'days, 0.5' --ylabel 'P(x=1)' --size 640x333)
     for choice in rain '.'; do

@@ -38,6 +38,7 @@ shares() {
     ctbn-sample -T 2.5e6 --initial slow=a --seed 3 m.ctbn >t.csv
     ctbn-posterior --joint t.csv | awk -F, '$3 == "a" { a += $4 } $2 == "u" { u += $4 } END { printf "%.15g %.15g\n", u, a }' |
         is "$(ctbn-posterior t.csv | pick ',(u|a),' 4)"
+    TMPDIR=$PWD/absent refused 1 'temporary file in .*/absent' ctbn-posterior --joint t.csv
 }
 
 @test "names sort naturally" {

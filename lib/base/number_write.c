@@ -99,7 +99,8 @@ static inline double round_ordinary(double x, int64_t *exponent)
     double off = product - digits;
     digits += ((off == 0.5) & (error > 0)) ? 1 : ((off == -0.5) & (error < 0)) ? -1 : 0;
     *exponent = 14 - (int64_t)k - more;
-    return (size == fabs(x)) & (digits >= 1e14) & (digits < 1e15) ? digits : 0;
+    bool ordinary = (size == fabs(x)) & (digits >= 1e14) & (digits < 1e15);
+    return ordinary ? digits : 0;
 }
 
 /* Short loops over plain arrays, as those vectorise best. */

@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/report.h"
@@ -34,16 +35,34 @@ Path *path_new(int lanes)
     return path;
 }
 
+static const char *folder(void)
+{
+    const char *name = getenv("TMPDIR");
+    return name && *name ? name : "/tmp";
+}
+
 static void check_disk(bool ok)
 {
     if (!ok)
-        fail("cannot keep a long trajectory in a temporary file: %s", strerror(errno));
+        fail("cannot keep a long trajectory in a temporary file in %s: %s; set TMPDIR to another "
+             "folder",
+             folder(), strerror(errno));
+}
+
+static FILE *open_temporary(void)
+{
+    char *name = NULL;
+    check_disk(asprintf(&name, "%s/ctbn.XXXXXX", folder()) > 0);
+    int descriptor = mkstemp(name);
+    check_disk(descriptor >= 0 && !unlink(name));
+    free(name);
+    return fdopen(descriptor, "w+");
 }
 
 static void store(Path *path, size_t offset, const void *data, size_t bytes)
 {
     if (!path->disk)
-        check_disk((path->disk = tmpfile()));
+        check_disk((path->disk = open_temporary()));
     check_disk(!fseek(path->disk, (long)offset, SEEK_SET) && fwrite(data, bytes, 1, path->disk));
 }
 

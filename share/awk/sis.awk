@@ -1,15 +1,15 @@
-# An SIS epidemic on a graph given as lines "a,b", with everyone infected at first:
+# An SIS epidemic on a graph given as lines "1,2" or "1 2", with everyone infected at first:
 #     awk -f sis.awk edges.csv
 # A node recovers at rate 1, and each infected neighbour infects it at rate beta.
-BEGIN { FS = "," }
-
 function meet(node, other) {
     if (!(node in degree))
         order[++nodes] = node
     near[node, ++degree[node]] = other
 }
 
-/^[0-9]+,[0-9]+/ {
+{ gsub(/[,;"\r]/, " ") }
+
+$1 ~ /^[0-9]+$/ && $2 ~ /^[0-9]+$/ {
     meet($1 + 0, $2 + 0)
     meet($2 + 0, $1 + 0)
 }

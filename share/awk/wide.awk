@@ -1,4 +1,4 @@
-# Turns a table of results into one row for each time, and one column for each state:
+# Turns a table of results into one row for each time, and one column for each state or mean:
 #     ctbn-expm -t 0:10:1 weather.ctbn | awk -f wide.awk
 # It needs no other file, so it splits quoted fields itself.
 
@@ -26,7 +26,7 @@ NR == 1 {
         header[++width] = take()
     keys = header[1] == "IdSample" ? 2 : 1
     value = width - (header[width] == "stderr")
-    if (header[keys] != "time" || header[value] !~ /^(probability|duration)$/) {
+    if (header[keys] != "time" || header[value] !~ /^(probability|duration|mean)$/) {
         print "wide.awk: expected the results of ctbn-expm or ctbn-posterior" >"/dev/stderr"
         exit failed = 1
     }
@@ -39,8 +39,11 @@ NR == 1 {
     key = keys == 2 ? key "," take() : key
     name = marginal ? unquoted(take()) : ""
     name = marginal ? name "=" unquoted(take()) : ""
-    for (i = keys + 1; !marginal && i < value; i++)
-        name = name (name == "" ? "" : " ") unquoted(header[i]) "=" unquoted(take())
+    if (header[value] == "mean")
+        name = unquoted(take())
+    else if (!marginal)
+        for (i = keys + 1; i < value; i++)
+            name = name (name == "" ? "" : " ") unquoted(header[i]) "=" unquoted(take())
     if (!(key in row))
         key_of[row[key] = ++rows] = key
     if (!(name in column))
@@ -51,10 +54,11 @@ NR == 1 {
 END {
     if (failed || !rows)
         exit 1
-    printf "%s", keys == 2 ? "IdSample,time" : "time"
+    printf "%s", (keys == 2 ? "IdSample,time" : "time")
     for (c = 1; c <= columns; c++) {
         name = (name_of[c] ~ /^'*[-=+@]/ ? "'" : "") name_of[c] # so that no spreadsheet runs it
-        printf ",%s", gsub(/"/, "\"\"", name) || name ~ /,/ ? "\"" name "\"" : name
+        gsub(/"/, "\"\"", name)
+        printf ",%s", (name ~ /[",]/ ? "\"" name "\"" : name)
     }
     print ""
     for (r = 1; r <= rows; r++) {

@@ -1,7 +1,10 @@
 """ctbn-amalgamate and ctbn-expm beside SciPy, mpmath and pyAgrum."""
 
 import io
+import sys
+import tempfile
 import unittest
+from pathlib import Path
 
 import mpmath
 import numpy as np
@@ -87,6 +90,26 @@ class Exact(unittest.TestCase):
                 assert_allclose(
                     column(ours, "probability"), scipy.linalg.expm(q / 2)[1], atol=1e-13
                 )
+
+    def test_scripts_convert_as_people_write_them(self):
+        helper = (
+            "import pyagrum, pyagrum.ctbn\n"
+            "def build():\n"
+            "    net = pyagrum.ctbn.CTBN()\n"
+            "    net.add(pyagrum.LabelizedVariable('A', '', ['u', 'd']))\n"
+            "    net.CIM('A')[:] = [[-1, 1], [1, -1]]\n"
+            "    return net\n"
+        )
+        guard = "import sys\nfrom sibling import build\ndef main():\n    print(build())\n"
+        guard += "if __name__ == '__main__':\n    "
+        converter = Path(__file__).resolve().parents[2] / "share/pyagrum_to_ctbn.py"
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "sibling.py").write_text(helper)
+            for last in "net = build()", "main()", "sys.exit(main())":
+                Path(folder, "script.py").write_text(guard + last)
+                model = run(sys.executable, converter, f"{folder}/script.py")
+                ours = expm(model, "-t", 1, "--initial", "A=u")
+                self.check(ours, [(1 + np.exp(-2)) / 2, (1 - np.exp(-2)) / 2])
 
     def test_pyagrum_agrees_and_converts(self):
         from pyagrum_to_ctbn import model_text
