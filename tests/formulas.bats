@@ -200,6 +200,17 @@ END
     refused 1 "gap.csv:3: the value of 'rate' is missing" ctbn-sample --schedule gap.csv m.ctbn
 }
 
+@test "long schedules, whose values recur or never do" {
+    # The count is Poisson, with the integral of the rate as its mean.
+    printf 'param rate 1\nvariable n 0..300\ninitial n = 0\ncim n\nn -> n+1 rate\n' >m.ctbn
+    awk 'BEGIN { print "time,rate"; for (i = 0; i < 3000; i++) print i "," i % 3 / 10 }' >cycle.csv
+    ctbn-expm --schedule cycle.csv -t 1.5,300 --mean n m.ctbn | pick ,n, | is '0.05 30' 1e-8
+    crews 14 >m.ctbn
+    awk 'BEGIN { print "time,lambda"; for (i = 0; i < 1000; i++) print i "," 1e-2 * (1 + i / 1000) }' >rising.csv
+    limited 1000000 ctbn-sample -j 1 -n 2000 --seed 1 --totals -T 1000 -t 5,10 --schedule rising.csv --mean failed m.ctbn |
+        ctbn-posterior | agrees <(ctbn-expm -t 5,10 --schedule rising.csv --mean failed m.ctbn)
+}
+
 @test "a rare failure stays relatively right across phases on a large chain" {
     crews 12 >m.ctbn
     printf 'time,lambda\n100,1e-4\n200,1e-4\n300,1.00000000000001e-4\n' >same.csv

@@ -97,3 +97,8 @@ data() {
     shows 'density, in units of 1e-897' <trace.csv
     data 1 <trace.csv | awk '$5 > top { top = $5 } END { exit top < 1 || top > 10 }'
 }
+
+@test "a long curve is thinned, and keeps its spikes" {
+    awk 'BEGIN { print "time,name,mean"; for (t = 0; t <= 1e5; t++) print t ",m," (t == 31415 ? 9 : t == 27182 ? -9 : t % 2) }' | data 1 >rows
+    awk '$2 == 9 || $2 == -9 || $1 == 0 || $1 == 1e5 { print $1 } END { exit NR > 6000 }' rows | is '0 27182 31415 100000'
+}

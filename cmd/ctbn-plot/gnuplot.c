@@ -27,7 +27,8 @@ static const char *last_line(Text text)
     return start ? start + 1 : text.data;
 }
 
-/* Its three streams are files in memory, so that it never waits for us. */
+/* Its three streams are files in memory, so that it never waits for us. The script is named, as
+ * it would read standard input a byte at a time. */
 Text gnuplot_run(Text script)
 {
     int fd[3], status = 0;
@@ -40,8 +41,8 @@ Text gnuplot_run(Text script)
     if (fd[2] < 0 || pwrite(fd[0], script.data, script.length, 0) != (ssize_t)script.length)
         fail("cannot pass the picture to gnuplot: %s", strerror(errno));
     pid_t process;
-    int error = posix_spawnp(&process, "gnuplot", &actions, NULL, (char *[]){"gnuplot", "-d", NULL},
-                             environ);
+    int error = posix_spawnp(&process, "gnuplot", &actions, NULL,
+                             (char *[]){"gnuplot", "-d", "/dev/stdin", NULL}, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error)
         fail("cannot run gnuplot: %s", error == ENOENT ? "it is not installed" : strerror(error));

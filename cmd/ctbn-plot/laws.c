@@ -31,11 +31,34 @@ static Series in_order(Series rows)
     return rows;
 }
 
+/* Of very many rows, keeps the lowest and the highest in each of many short runs. The line looks
+ * the same, and gnuplot is slow to read. */
+static Series thinned(Series rows)
+{
+    enum { RUNS = 2500, ROW = 3 };
+    size_t count = rows.count / ROW, kept = 1;
+    if (count <= 4 * RUNS)
+        return rows;
+    double(*row)[ROW] = (double(*)[ROW])rows.item, span = row[count - 1][0] - row[0][0];
+    for (size_t first = 1, end; first < count; first = end) {
+        size_t low = first, high = first;
+        for (end = first + 1; end < count - 1 && row[end][0] - row[first][0] < span / RUNS; end++) {
+            low = row[end][1] < row[low][1] ? end : low;
+            high = row[end][1] > row[high][1] ? end : high;
+        }
+        memmove(row[kept++], row[MIN(low, high)], sizeof *row);
+        if (low != high)
+            memmove(row[kept++], row[MAX(low, high)], sizeof *row);
+    }
+    rows.count = kept * ROW;
+    return rows;
+}
+
 /* A state has its colour and dashes, and each table after the first its markers. With one state,
  * the tables take the colours and dashes. */
 static void draw_line(Figure *f, Panel *panel, const Results *r, const Topic *var, int s, int t)
 {
-    Series rows = in_order(var->rows[s][t]);
+    Series rows = thinned(in_order(var->rows[s][t]));
     if (!rows.count)
         return;
     int data = figure_data(f, rows, 3), style = var->states.count == 1 ? t : s;

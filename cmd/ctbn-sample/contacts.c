@@ -13,6 +13,7 @@ enum {
     MAX_TABLE = 1 << 14,  /* rows of one variable */
     ALL_TABLES = 1 << 21, /* and of all, unless that leaves each under MIN_TABLE */
     MIN_TABLE = 64,
+    FULL_SETTINGS = 4,     /* of a schedule, that may each have so many rows */
     MAX_STATE_PAIRS = 256, /* of a source and a target */
     SMALL_TERM = 256,      /* steps */
     FEW_COMMONS = 16,      /* each costs a little in every event */
@@ -242,7 +243,7 @@ static Method choose(Splitter *s, int v, double most_rows)
     return split_variable(s, v, true) ? BY_CONTACTS : BY_FORMULA;
 }
 
-Contacts contacts_choose(Model *model, VarSet active, Method *method)
+Contacts contacts_choose(Model *model, VarSet active, int settings, Method *method)
 {
     size_t symbols = (size_t)model->symbols->count;
     Splitter s = {
@@ -251,7 +252,8 @@ Contacts contacts_choose(Model *model, VarSet active, Method *method)
     s.contacts.common = NEW(Expr, 1);
     intern_add(&s.contacts.commons, "");
     study_symbols(&s, active);
-    double most_rows = MAX(MIN_TABLE, MIN(MAX_TABLE, ALL_TABLES / MAX(active.count, 1)));
+    int rows = ALL_TABLES / MAX(settings / FULL_SETTINGS, 1);
+    double most_rows = MAX(MIN_TABLE, MIN(MAX_TABLE, rows / MAX(active.count, 1)));
     for (int i = 0; i < active.count; i++)
         method[active.var[i]] = choose(&s, active.var[i], most_rows);
     free(s.shared);

@@ -24,7 +24,8 @@ typedef struct {
 
 typedef enum { BY_TABLE, BY_CONTACTS, BY_FORMULA } Method;
 
-/* Chooses how each of some variables is simulated, and tabulates those that need it. */
-Contacts contacts_choose(Model *model, VarSet active, Method *method);
+/* Chooses how each of some variables is simulated, and tabulates those that need it. The
+ * model is one of so many `settings`, which share the memory for tables. */
+Contacts contacts_choose(Model *model, VarSet active, int settings, Method *method);
 
 #endif

@@ -255,12 +255,12 @@ static void add_busy_pool(Builder *b)
                       (LEAF_COST + LINK_COST * links);
 }
 
-Network *network_build(Model *model, VarSet active)
+Network *network_build(Model *model, VarSet active, int settings)
 {
     Network *net = NEW(Network, 1);
     *net = (Network){model};
     Builder b = {net, active, NEW(Method, (size_t)model->count), .layout = layout_new(net)};
-    b.contacts = contacts_choose(model, active, b.method);
+    b.contacts = contacts_choose(model, active, settings, b.method);
     for (int i = 0; i < active.count; i++)
         if (b.method[active.var[i]] == BY_TABLE)
             layout_variable(&b.layout, active.var[i]);

@@ -4,7 +4,7 @@
 
 #include "network.h"
 
-/* Only the `active` variables move by themselves. */
-Network *network_build(Model *model, VarSet active);
+/* Only the `active` variables move by themselves. `settings` is as for contacts_choose. */
+Network *network_build(Model *model, VarSet active, int settings);
 
 #endif

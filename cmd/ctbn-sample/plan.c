@@ -83,7 +83,7 @@ static int partial_network(Plan *plan, int setting, VarSet moving)
         plan->settings->values.count + intern_add_bytes(&plan->partial, key.data, key.length);
     if (number == plan->network_count)
         PUSH(plan->networks, plan->network_count,
-             network_build(plan->settings->made[setting], moving));
+             network_build(plan->settings->made[setting], moving, plan->settings->values.count));
     free(key.data);
     return number;
 }
@@ -110,7 +110,8 @@ Course plan_course(Plan *plan, const Record *record)
          i++) {
         int setting = course.schedule.phase[i].setting;
         if (!plan->networks[setting])
-            plan->networks[setting] = network_build(plan->settings->made[setting], plan->active);
+            plan->networks[setting] = network_build(plan->settings->made[setting], plan->active,
+                                                    plan->settings->values.count);
         if (others.count)
             course.networks[i] = partial_network(plan, setting, others);
     }

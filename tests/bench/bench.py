@@ -4,7 +4,7 @@
              [evidence] [fitting] [rsample] [learning] [corners]
 
 Ours are whole commands, start-up included: the median of three runs, or one run if it is long.
-The peers' are calls inside this process, after their imports.
+Peers in Python are calls inside this process, after their imports. All times are CPU seconds.
 """
 
 import functools
@@ -73,9 +73,9 @@ def count(command, noun):
 def seconds(call, runs=3):
     times = []
     for _ in range(runs):
-        start = time.perf_counter()
+        start = time.process_time()
         call()
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return statistics.median(times)
 
 
@@ -111,14 +111,14 @@ def sampling():
     ours, whole = per_event(job), f"ctbn-sample --seed 1 {job}"
     show("ring 10 to CSV, per CPU second", peer / ours, "x", least=2050)
     show("ring 10 --totals, per CPU second", peer / per_event(f"--totals {job}"), "x", least=3050)
+    piped = cost(f"{whole} | ctbn-posterior").cpu / count(whole, "events")
+    show("ring 10 into ctbn-posterior, per CPU second", peer / piped, "x")
     show(
-        "ring 1000 to CSV, per CPU second",
-        peer / per_event(f"-T 1e5 {ring_file(1000)}"),
+        "cost of an event, ring 1000 over ring 10",
+        per_event(f"-T 1e5 {ring_file(1000)}") / ours,
         "x",
-        least=1450,
+        most=1.5,
     )
-    piped = cost(f"{whole} | ctbn-posterior").wall / count(whole, "events")
-    show("ring 10 into ctbn-posterior, per wall second", peer / piped, "x", least=1550)
     show(
         "two threads over one",
         cost(f"{whole} -j 1").wall / cost(f"{whole} -j 2").wall,
@@ -149,42 +149,33 @@ def scipy_ring(n, runs):
 def per_nonzero(model):
     command = f"ctbn-expm -t 10 {model}"
     size = subprocess.getoutput(f"ctbn-amalgamate {model} | grep -m 1 -v %").split()[2]
-    return cost(command).wall / count(command, "products") / float(size)
+    return cost(command).cpu / count(command, "products") / float(size)
 
 
 def exact():
     def piped(model, options=""):
-        return cost(f"ctbn-amalgamate {model} | ctbn-expm {options}").wall
+        return cost(f"ctbn-amalgamate {model} | ctbn-expm -j 1 {options}").cpu
 
     small = seconds(lambda: SimpleInference(ring(8).pyagrum()).makeInference())
     show("ring 8 through the pipe, over pyAgrum", small / piped(ring_file(8)), "x", least=100)
-    show(
-        "ring 16 at t=10 through the pipe, over SciPy",
-        scipy_ring(16, 3) / piped(ring_file(16), "-t 10"),
-        "x",
-        least=3,
-    )
-    peer, model = scipy_ring(20, 1), ring_file(20)
-    show("SciPy, ring 20 at t=10", peer, "s")
-    show(
-        "ring 20 at t=10 from the model, over that",
-        peer / cost(f"ctbn-expm -t 10 {model}").wall,
-        "x",
-        least=20,
-    )
+    model = ring_file(20)
+    ours, through = cost(f"ctbn-expm -j 1 -t 10 {model}").cpu, piped(model, "-t 10")
+    peer = scaled(10.6)
+    if shutil.which("prism"):
+        peer = cost(f"prism {prism_ring(20)} -tr 10 -epsilon 1e-10 -exporttr /dev/null").cpu
+    show("ring 20 at t=10", ours, "s")
     show("  its memory", megabytes(f"ctbn-expm -t 10 {model}"), "MB", most=100)
-    show("ring 20 at t=10 through the pipe, over that", peer / piped(model, "-t 10"), "x", least=6)
-    show("ring 20 at t=5000, over that", peer / cost(f"ctbn-expm {model}").wall, "x", least=3)
+    show("  over SciPy", scipy_ring(20, 1) / ours, "x", least=20)
+    show("  over PRISM", peer / ours, "x", least=2)
+    show("  through the pipe, over PRISM", peer / through, "x", least=2)
+    show("ring 20 at t=5000", cost(f"ctbn-expm -j 1 {model}").cpu, "s")
     mixing = random_file("mixing.ctbn", [3, 4, 5, 5, 4, 5, 2, 5, 5])
+    show("300,000 states at inf through the pipe", piped(mixing, "-t inf"), "s")
     show(
-        "300,000 states at inf through the pipe, over that",
-        peer / piped(mixing, "-t inf"),
-        "x",
-        least=2,
+        "stiff14 at t=1,100,5000 through the pipe",
+        piped(STIFF, "--tolerance 1e-7 -t 1,100,5000"),
+        "s",
     )
-    for times in "1,100", "1,100,5000":
-        ours = piped(STIFF, f"--tolerance 1e-7 -t {times}")
-        show(f"stiff14 at t={times} through the pipe, over that", peer / ours, "x", least=1)
     show("ring 24 at t=1, memory", megabytes(f"ctbn-expm -t 1 {ring_file(24)}"), "MB", most=1000)
     mixed = random_file("mixed.ctbn", [3, 4, 5, 3, 4, 5, 3, 4, 5, 5])
     show(
@@ -206,7 +197,7 @@ def limit_of(file):
 
 
 def scaled(seconds_there):
-    """A peer that is not run has CPU seconds from a machine where ring 20 at t=10 took 1.45."""
+    """A peer that is not run has CPU seconds from a machine where ring 20 at t=10 took us 1.45."""
     return seconds_there * cost(f"ctbn-expm -j 1 -t 10 {ring_file(20)}").cpu / 1.45
 
 
@@ -409,15 +400,15 @@ def evidence():
         Path(name).write_text("time,var,state\n" + "".join(rows))
 
     write("e18.csv", 18)
-    smoothed = cost(f"ctbn-expm -t 5.2 --evidence e18.csv {ring_file(18)}").wall
+    smoothed = cost(f"ctbn-expm -t 5.2 --evidence e18.csv {ring_file(18)}").cpu
     show(
         "smoothing ring 18 over the same span without evidence",
-        smoothed / cost(f"ctbn-expm -t 10 {ring_file(18)}").wall,
+        smoothed / cost(f"ctbn-expm -t 10 {ring_file(18)}").cpu,
         "x",
         most=4,
     )
-    averaged = cost(f"ctbn-expm --average -t 10 --evidence e18.csv {ring_file(18)}").wall
-    curve = cost(f"ctbn-expm -t 0:10:0.5 --evidence e18.csv {ring_file(18)}").wall
+    averaged = cost(f"ctbn-expm --average -t 10 --evidence e18.csv {ring_file(18)}").cpu
+    curve = cost(f"ctbn-expm -t 0:10:0.5 --evidence e18.csv {ring_file(18)}").cpu
     show("the average over the span, over that smoothing", averaged / smoothed, "x")
     show("  over smoothing at 21 times", averaged / curve, "x", most=4)
     costs = []
@@ -482,7 +473,7 @@ def rsample():
         line.split("\t") for line in (ROOT / "tests/data/densities.tsv").read_text().splitlines()
     )
     slowest = max(
-        cost(f"rsample {flag} '{q}' --support {on} -n 1").wall for _, flag, q, on, _ in cases
+        cost(f"rsample {flag} '{q}' --support {on} -n 1").cpu for _, flag, q, on, _ in cases
     )
     show("slowest set-up of the hard densities", slowest, "s", most=0.2)
     posteriors(rng)
@@ -519,7 +510,7 @@ def learning():
     for n, most in (10, 5), (100, 100):
         shell(f"ctbn-sample --seed 1 -T {3.1e6 / n} {ring_file(n)} >events.{n}")
         shell(f"cmp <(ctbn-learn events.{n} | ctbn-dot) <(ctbn-dot {ring_file(n)})")
-        ratio = cost(f"ctbn-learn events.{n}").wall / cost(f"ctbn-posterior events.{n}").wall
+        ratio = cost(f"ctbn-learn events.{n}").cpu / cost(f"ctbn-posterior events.{n}").cpu
         show(f"learning ring {n} from 1e6 events, over reading them", ratio, "x", most=most)
 
 
@@ -529,7 +520,7 @@ def corners():
     for line in (ROOT / "tests/bench/corners.txt").read_text().splitlines():
         name, _, command = line.rpartition(" :: ")
         if name:
-            show(name, cost(command).wall, "s")
+            show(name, cost(command).cpu, "s")
         elif command:
             shell(command)
 

@@ -22,7 +22,14 @@ enum {
 /* The settings that the process may pass through: the phases, or else all covariates. */
 static int count_settings(const Query *query)
 {
-    return query->has_covariates ? query->settings->values.count - 1 : query->schedule.count;
+    if (query->has_covariates)
+        return query->settings->values.count - 1;
+    const Times *times = &query->question.times;
+    int count = query->schedule.count;
+    while (!query->evidence.count &&
+           query->schedule.phase[count - 1].from > times->sorted[times->distinct - 1])
+        count--;
+    return count;
 }
 
 static int setting_at(const Query *query, int i)
@@ -73,7 +80,7 @@ static StateList *search(const Query *query, VarSet set, int stop, double most)
     bool fits = add_starts(&subnet, list, budget);
     for (size_t before = 0; fits && before < list->count;) {
         before = query->has_covariates ? list->count : SIZE_MAX;
-        for (int i = 0; fits && i < count_settings(query); i++) {
+        for (int i = 0, count = count_settings(query); fits && i < count; i++) {
             int setting = setting_at(query, i);
             if (closed_at[setting] < list->count)
                 fits = reachable_extend(list, part_for(&subnet, setting), stop, budget);
@@ -94,12 +101,17 @@ static StateList *search(const Query *query, VarSet set, int stop, double most)
 /* Whether all rates are valid in all of the product. */
 static bool product_is_valid(const Query *query, VarSet set, bool by_tables)
 {
-    bool valid = true;
-    for (int i = 0; valid && i < count_settings(query); i++) {
-        Model *model = settings_model(query->settings, setting_at(query, i));
+    bool valid = true, *checked = NEW(bool, (size_t)query->settings->values.count);
+    for (int i = 0, count = count_settings(query); valid && i < count; i++) {
+        int setting = setting_at(query, i);
+        if (checked[setting])
+            continue;
+        checked[setting] = true;
+        Model *model = settings_model(query->settings, setting);
         valid = by_tables ? joint_tabulate(model, set)
                           : !isnan(joint_moves(joint_part(model, set), NULL));
     }
+    free(checked);
     return valid;
 }
 

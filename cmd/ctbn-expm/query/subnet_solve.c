@@ -10,7 +10,9 @@
 #include "solve/transient.h"
 
 #define RELATIVE_BOUND 1e-6
-enum { MESSAGE_BYTES = 80 }; /* for each state: five vectors of wide numbers */
+#define MAX_KEPT_BYTES 5e8
+enum { OPERATOR_BYTES = 36 }; /* for each rate, at most */
+enum { MESSAGE_BYTES = 80 };  /* for each state: five vectors of wide numbers */
 
 typedef struct {
     const Subnet *subnet;
@@ -19,14 +21,35 @@ typedef struct {
     Answer answer;
     double *law; /* at the start of the phase */
     Stage stage;
+    int setting;     /* of the stage */
+    Operator **kept; /* by setting, for a schedule that comes back to it */
+    double kept_bytes;
 } Solver;
 
 static void open_stage(Solver *s, int setting)
 {
-    stage_open(&s->stage, s->subnet, s->view, setting, &s->law);
+    s->setting = setting;
+    stage_open(&s->stage, s->subnet, s->view, setting, s->kept[setting], &s->law);
     s->job.chain = &s->stage.chain;
     s->job.start = s->law;
     s->job.projection = &s->stage.projection;
+}
+
+/* Building an operator from formulas costs as much as a hundred products with it. */
+static void close_stage(Solver *s, bool recurs)
+{
+    Operator *op = s->stage.chain.op;
+    double bytes = OPERATOR_BYTES * op->nonzeros;
+    stage_close(&s->stage, s->view);
+    if (s->kept[s->setting])
+        return;
+    if (recurs && s->kept_bytes + bytes < MIN(MAX_KEPT_BYTES, memory_limit() / 8) &&
+        memory_fits(4 * bytes)) {
+        s->kept[s->setting] = op;
+        s->kept_bytes += bytes;
+    } else {
+        operator_free(op);
+    }
 }
 
 /* Room for the cells at some times. Those of a plain projection go straight to `out`. */
@@ -144,11 +167,11 @@ static void cross_phase(Solver *s, double length, double *area)
 }
 
 /* A new phase may itself put a state into the event. */
-static void change_phase(Solver *s, int setting, double *area)
+static void change_phase(Solver *s, int setting, bool recurs, double *area)
 {
     char *before = s->stage.inside;
     s->stage.inside = NULL;
-    stage_close(&s->stage, s->view);
+    close_stage(s, recurs);
     open_stage(s, setting);
     for (size_t i = 0; before && i < s->stage.space.size; i++)
         *area += s->stage.inside[i] && !before[i] ? s->law[i] : 0;
@@ -172,6 +195,9 @@ static void solve_phases(Solver *s)
     double *area = NEW(double, s->answer.width), *own = NEW(double, s->job.count);
     s->job.tolerance = fmax(s->job.tolerance / schedule->count, fmin(s->job.tolerance, 1e-13));
     s->job.relative /= schedule->count;
+    double *latest = NEW(double, (size_t)s->subnet->query->settings->values.count);
+    for (const Phase *phase = schedule->phase; phase < schedule->phase + schedule->count; phase++)
+        latest[phase->setting] = phase->from;
     open_stage(s, schedule->phase->setting);
     size_t done = 0;
     for (const Phase *phase = schedule->phase;; phase++) {
@@ -188,8 +214,9 @@ static void solve_phases(Solver *s)
         if (done == s->job.count)
             break;
         cross_phase(s, phase[1].from - phase->from, area);
-        change_phase(s, phase[1].setting, area);
+        change_phase(s, phase[1].setting, latest[phase->setting] > phase->from, area);
     }
+    free(latest);
     free(area);
     free(own);
 }
@@ -213,11 +240,16 @@ Answer subnet_solve(const Subnet *subnet, const View *view, double tolerance)
     if (question->events.count || question->means.count ||
         query->measure == IN_TOTAL) /* subnets share both bounds alike */
         s.job.relative = RELATIVE_BOUND * tolerance / query->tolerance;
+    s.kept = NEW(Operator *, (size_t)query->settings->values.count);
     if (query->evidence.count)
         solve_subjects(&s);
     else
         solve_phases(&s);
     vector_free(s.stage.chain.op, s.law);
-    stage_close(&s.stage, view);
+    close_stage(&s, false);
+    for (int setting = 0; setting < query->settings->values.count; setting++)
+        if (s.kept[setting])
+            operator_free(s.kept[setting]);
+    free(s.kept);
     return s.answer;
 }

@@ -130,10 +130,12 @@ static double *first_law(const Subnet *subnet, const Stage *stage)
     return start;
 }
 
-void stage_open(Stage *stage, const Subnet *subnet, const View *view, int setting, double **start)
+void stage_open(Stage *stage, const Subnet *subnet, const View *view, int setting, Operator *op,
+                double **start)
 {
     *stage = (Stage){subnet_space(subnet, setting), .projection = view->projection};
-    stage->chain = chain_make(operator_new(&stage->space, &subnet->query->source.matrix), NULL);
+    stage->chain =
+        chain_make(op ? op : operator_new(&stage->space, &subnet->query->source.matrix), NULL);
     if (!*start)
         *start = first_law(subnet, stage);
     if (subnet->query->question.passage)
@@ -159,7 +161,6 @@ void stage_close(Stage *stage, const View *view)
     free((void *)stage->chain.alive);
     free(stage->unit);
     free(stage->inside);
-    operator_free(stage->chain.op);
 }
 
 void stage_read(const Stage *stage, const View *view, const double *cells, double *out)

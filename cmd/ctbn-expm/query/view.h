@@ -27,8 +27,10 @@ typedef struct {
 
 /* The numbers that a view has for each time. */
 size_t view_width(const View *view);
-/* `start` is NULL in the first phase, and is then made. It is confined to the chain. */
-void stage_open(Stage *stage, const Subnet *subnet, const View *view, int setting, double **start);
+/* `start` is NULL in the first phase, and is then made. It is confined to the chain. `op` is the
+ * operator of this setting, or NULL for a new one; either way the caller frees it. */
+void stage_open(Stage *stage, const Subnet *subnet, const View *view, int setting, Operator *op,
+                double **start);
 void stage_close(Stage *stage, const View *view);
 /* From the cells of the projection to the numbers of the view. */
 void stage_read(const Stage *stage, const View *view, const double *cells, double *out);
