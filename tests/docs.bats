@@ -15,8 +15,13 @@ run_examples() {
 @test "the manual's examples run" {
     for page in "$ROOT"/man/*.[15] "$ROOT/man/ctbn.7"; do
         echo "$page"
-        cp "$MODELS"/* "$ROOT"/share/examples/{rejection/{demo-*,*.csv},hidden/*.c*,boolean/*.bnet} .
+        cp -R "$ROOT/share" "${page##*/}"
+        cd "${page##*/}"
+        # A page has only the files of the folders that it names.
+        sed -n '/^\.Sh EXAMPLES/,/^\.Bd/s/^\.Pa \([^ ]*\).*/\1/p' "$page" |
+            xargs -I FOLDER find FOLDER -maxdepth 1 -type f -exec cp {} . ';'
         sed 's/\\e/\\/g; s/\\&//g' "$page" | run_examples
+        cd ..
     done
 }
 
