@@ -42,11 +42,11 @@ static bool spans_scales(Side s)
 }
 
 /* The side that adds most to the spread of heights, where the slopes can tell; or -1. */
-static short steepest_side(const Target *t, const Cell *cell, const double *smear)
+static int steepest_side(const Target *t, const Cell *cell, const double *smear)
 {
-    short best = -1;
+    int best = -1;
     double total = 0;
-    for (short i = 0; i < t->dims; i++) {
+    for (int i = 0; i < t->dims; i++) {
         if (spans_scales(cell->box.side[i]))
             return -1;
         total += smear[i];
@@ -56,7 +56,7 @@ static short steepest_side(const Target *t, const Cell *cell, const double *smea
     /* They cannot where jumps make most of the spread, or plain intervals are far the tighter. */
     double apart = cell->planes.high - cell->planes.low;
     bool can_tell = apart < 4 * total && total < 2 * (cell->bounds.high - cell->bounds.low);
-    return can_tell && isfinite(total) ? best : (short)-1;
+    return can_tell && isfinite(total) ? best : -1;
 }
 
 /* Of the planes' slope alone. The mean of e^(g x) over a side of width w is its greatest value
@@ -124,7 +124,7 @@ static void survey(const Target *t, Cell *cell)
         cell_check(t, cell, centre, cell->height);
     cell->final |= is_infinite_throughout(t, cell);
     cell->final &= t->dims == 1 || s.bounds.high < INFINITY; /* a box may yet be pinned */
-    cell->axis = t->dims == 1 ? (short)0 : steepest_side(t, cell, s.smear);
+    cell->axis = t->dims == 1 ? 0 : steepest_side(t, cell, s.smear);
     find_shares(t, cell);
 }
 

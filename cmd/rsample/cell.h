@@ -14,8 +14,8 @@ typedef struct {
     /* Shares of the area under the upper bound: under the lower bound, under the lower plane, under
      * the upper plane, and under the height at the middle. */
     float squeeze, floor, roof, guess;
-    short cuts[MAX_DIMS]; /* so far, across each side */
-    short axis;           /* the side to cut next; or -1 if that is to be found by trial */
+    int cuts[MAX_DIMS]; /* so far, across each side */
+    int axis;           /* the side to cut next; or -1 if that is to be found by trial */
     /* A side that is pinned stands for the last step of the doubles before a pole. Draws are at the
      * pole, which is its middle, and the volume makes up for the mass. */
     bool pinned[MAX_DIMS];

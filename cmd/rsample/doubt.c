@@ -36,7 +36,7 @@ static void place_probes(const Cells *cells, double log_mass, double probe[PROBE
             continue;
         below += c->guess * exp(cell_log_area(c) - log_mass);
         for (int k = placed; k < PROBES; k++) /* the last cell stands for any that rounding lacks */
-            for (int i = 0; i < cells->target->dims; i++) {
+            for (int i = 0; i < MAX_DIMS; i++) {
                 Side s = c->box.side[i];
                 probe[k][i] = s.from * (1 - across[i]) + s.to * across[i];
             }
@@ -80,7 +80,7 @@ static void check_ray(const Target *t, const Box *bulk, int ray, double log_mass
 void doubt_check(const Cells *cells, double log_mass)
 {
     const Target *t = cells->target;
-    if (!t->formula[0] && !t->formula[1])
+    if (!t->factor[0] && !t->factor[1])
         return;
     double probe[PROBES][MAX_DIMS] = {{0}};
     place_probes(cells, log_mass, probe);

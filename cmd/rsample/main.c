@@ -61,14 +61,14 @@ static Target read_target(const Flags *f)
     if (f->density || f->log_density) {
         const char *text = name_normalise(&(Text){0}, f->density ? f->density : f->log_density);
         Expr expr = params_parse(COMMAND_LINE, text, &params, &variables);
-        t.formula[0] = formula_new(expr, !f->density, t.dims, NULL);
+        t.factor[0] = factor_new(expr, !f->density, t.dims, NULL);
     }
     if (f->data) {
         const char *text = name_normalise(&(Text){0}, f->log_likelihood);
         Expr expr;
         Data data = data_read(f->data, text, &params, &variables, &expr);
-        t.formula[1] = formula_new(expr, true, t.dims, &data);
-        formula_check_rows(t.formula[1], &t.support);
+        t.factor[1] = factor_new(expr, true, t.dims, &data);
+        factor_check_rows(t.factor[1], &t.support);
     }
     return t;
 }

@@ -23,10 +23,10 @@ static Value value_at(const Target *t, const double *x)
 {
     Value sum = {t->points ? t->points->at(t->points, *x) : 0};
     /* Where the prior is 0, the likelihood need not be defined. */
-    for (size_t i = 0; i < LENGTH(t->formula) && sum.height > -INFINITY; i++)
-        if (t->formula[i]) {
+    for (size_t i = 0; i < LENGTH(t->factor) && sum.height > -INFINITY; i++)
+        if (t->factor[i]) {
             double before = sum.height;
-            sum = formula_at(t->formula[i], x);
+            sum = factor_at(t->factor[i], x);
             sum.height += before;
         }
     return sum;
@@ -65,9 +65,9 @@ static Enclosure enclose(const Target *t, const Box *box, const double *centre)
         sum.bounds = sum.offset = t->points->over(t->points, box->side->from, box->side->to);
         sum.height = centre ? t->points->at(t->points, *centre) : 0;
     }
-    for (size_t i = 0; i < LENGTH(t->formula) && sum.bounds.high > -INFINITY; i++)
-        if (t->formula[i])
-            formula_over(t->formula[i], box, centre, &sum);
+    for (size_t i = 0; i < LENGTH(t->factor) && sum.bounds.high > -INFINITY; i++)
+        if (t->factor[i])
+            factor_over(t->factor[i], box, centre, &sum);
     return sum;
 }
 
@@ -111,16 +111,16 @@ Bounds target_doubt(const Target *t, const double *x)
 {
     double height = t->points ? t->points->at(t->points, *x) : 0;
     Bounds sum = {height, height};
-    for (size_t i = 0; i < LENGTH(t->formula) && sum.high > -INFINITY; i++)
-        if (t->formula[i])
-            sum = bounds_add(sum, formula_doubt(t->formula[i], x));
+    for (size_t i = 0; i < LENGTH(t->factor) && sum.high > -INFINITY; i++)
+        if (t->factor[i])
+            sum = bounds_add(sum, factor_doubt(t->factor[i], x));
     return sum;
 }
 
 double target_cost(const Target *t)
 {
     double cost = t->points ? 100 : 0;
-    for (size_t i = 0; i < LENGTH(t->formula); i++)
-        cost += t->formula[i] ? formula_cost(t->formula[i]) : 0;
+    for (size_t i = 0; i < LENGTH(t->factor); i++)
+        cost += t->factor[i] ? factor_cost(t->factor[i]) : 0;
     return cost;
 }

@@ -3,14 +3,14 @@
 #define TARGET_H
 
 #include "density/density.h"
-#include "formula/formula.h"
+#include "formula/factor.h"
 
 typedef struct {
     int dims;
     char **name; /* of each variable */
     Box support;
-    const Density *points;     /* a kernel estimate or a table; or NULL */
-    const Formula *formula[2]; /* the prior and the likelihood; either may be NULL */
+    const Density *points;   /* a kernel estimate or a table; or NULL */
+    const Factor *factor[2]; /* the prior and the likelihood; either may be NULL */
 } Target;
 
 /* Two parallel planes, between which the height lies: low + slope . (x - centre), and so on. */

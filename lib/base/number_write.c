@@ -109,8 +109,8 @@ VECTORISED static void round_all(Decimal *restrict d, const double *restrict x, 
     enum { BLOCK = 128 };
     double digits[BLOCK];
     int64_t exponent[BLOCK], unusual = 0;
-    uint32_t first[BLOCK], middle[BLOCK], last[BLOCK];
-    uint64_t words[2][BLOCK];
+    uint32_t middle[BLOCK], last[BLOCK];
+    uint64_t first[BLOCK], words[2][BLOCK];
     for (size_t n; (n = MIN(count, BLOCK)); count -= n, d += n, x += n) {
         for (size_t i = 0; i < n; i++)
             digits[i] = round_ordinary(x[i], &exponent[i]);
@@ -127,7 +127,7 @@ VECTORISED static void round_all(Decimal *restrict d, const double *restrict x, 
         }
         for (size_t i = 0; i < n; i++)
             d[i] = (Decimal){
-                {(uint64_t)first[i] << 56 | NUMBER_ZEROS | (x[i] < 0), words[0][i], words[1][i]},
+                {first[i] * (1ULL << 56) | NUMBER_ZEROS | (x[i] < 0), words[0][i], words[1][i]},
                 exponent[i]};
         for (size_t i = 0; i < n && unusual; i++)
             if (digits[i] == 0) {

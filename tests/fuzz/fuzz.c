@@ -11,7 +11,7 @@
 #include "csv/stream.h"
 #include "density/points.h"
 #include "density/sheet.h"
-#include "formula/formula.h"
+#include "formula/factor.h"
 #include "input/market.h"
 #include "input/source.h"
 #include "math/expr_parse.h"
@@ -167,10 +167,10 @@ static void parse(const char *parser, const char *text, size_t size)
         intern_add(&names, "x");
         Expr expr = params_parse(COMMAND_LINE, input->buffer.data, &(Params){0}, &names);
         expr_evaluate(expr, &(double){0.5});
-        const Formula *formula = formula_new(expr, size % 2, 1, NULL);
-        formula_over(formula, &(Box){{{-1e300, 2}}}, &(double){0}, &(Enclosure){0});
-        formula_over(formula, &(Box){{{1, 2}}}, &(double){1.5}, &(Enclosure){0});
-        formula_at(formula, &(double){1e300});
+        const Factor *factor = factor_new(expr, size % 2, 1, NULL);
+        factor_over(factor, &(Box){{{-1e300, 2}}}, &(double){0}, &(Enclosure){0});
+        factor_over(factor, &(Box){{{1, 2}}}, &(double){1.5}, &(Enclosure){0});
+        factor_at(factor, &(double){1e300});
     } else if (!strcmp(parser, "market")) {
         market_read(input);
     } else if (!strcmp(parser, "trajectory")) {

@@ -2,7 +2,7 @@
  * slopes over a box hold the change from its centre. */
 #include "base/alloc.h"
 #include "check.h"
-#include "formula/formula.h"
+#include "formula/factor.h"
 
 static void grow(Expr *expr, Random *random, int depth, int dims)
 {
@@ -20,7 +20,7 @@ static void grow(Expr *expr, Random *random, int depth, int dims)
 
 static Interval evaluate(Expr expr, double from, double to)
 {
-    Tape tape = tape_make(expr, 1);
+    Tape tape = tape_lay_out(expr, 1);
     Interval *range = NEW(Interval, (size_t)tape.first[SECTIONS]), x = interval_of(from, to);
     tape_ranges(&tape, FIXED, NULL, false, range);
     tape_ranges(&tape, BY_POINT, &x, false, range);
@@ -71,7 +71,7 @@ static void check_points(Random *random)
 /* Returns whether there was a slope to check. */
 static bool check_slopes(Expr expr, Random *random, int trial)
 {
-    const Formula *f = formula_new(expr, trial % 2, 2, NULL);
+    const Factor *f = factor_new(expr, trial % 2, 2, NULL);
     double centre[2], x[2], width = ldexp(1, -(trial % 9));
     Box box = {0};
     for (int i = 0; i < 2; i++) {
@@ -80,9 +80,9 @@ static bool check_slopes(Expr expr, Random *random, int trial)
         x[i] = centre[i] + width * (2 * random_uniform(random) - 1);
     }
     Enclosure e = {0};
-    formula_over(f, &box, centre, &e);
-    Bounds here = formula_doubt(f, x), there = formula_doubt(f, centre);
-    double low = e.offset.low, high = e.offset.high, height = formula_at(f, x).height;
+    factor_over(f, &box, centre, &e);
+    Bounds here = factor_doubt(f, x), there = factor_doubt(f, centre);
+    double low = e.offset.low, high = e.offset.high, height = factor_at(f, x).height;
     for (int i = 0; i < 2; i++) {
         double a = e.slope[i].low * (x[i] - centre[i]), b = e.slope[i].high * (x[i] - centre[i]);
         low += MIN(a, b);

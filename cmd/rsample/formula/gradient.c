@@ -6,38 +6,38 @@
 
 #include <float.h>
 
-#define ANY ((Span){-INFINITY, INFINITY})
+#define ANY ((Ends){-INFINITY, INFINITY})
 
 /* Numbers beyond the doubles are held too, so that their inverse does not pass for 0. */
-static inline Span span_of(Interval a)
+static inline Ends ends_of(Interval a)
 {
     double low = wide_to_double(a.low), high = wide_to_double(a.high);
-    return (Span){MIN(low, DBL_MAX), MAX(high, -DBL_MAX)};
+    return (Ends){MIN(low, DBL_MAX), MAX(high, -DBL_MAX)};
 }
 
-static inline Span negated(Span a)
+static inline Ends negated(Ends a)
 {
-    return (Span){-a.high, -a.low};
+    return (Ends){-a.high, -a.low};
 }
 
-static inline bool is_zero(Span a)
+static inline bool is_zero(Ends a)
 {
     return a.low == 0 && a.high == 0;
 }
 
-static inline Span times(Span a, Span b)
+static inline Ends times(Ends a, Ends b)
 {
     double p = a.low * b.low, q = a.low * b.high, r = a.high * b.low, s = a.high * b.high;
     if (isnan(p + q + r + s))
         return ANY;
-    Span product = {MIN(MIN(p, q), MIN(r, s)), MAX(MAX(p, q), MAX(r, s))};
+    Ends product = {MIN(MIN(p, q), MIN(r, s)), MAX(MAX(p, q), MAX(r, s))};
     bool underflows = is_zero(product) && !is_zero(a) && !is_zero(b);
-    return underflows ? (Span){-DBL_MIN, DBL_MIN} : product;
+    return underflows ? (Ends){-DBL_MIN, DBL_MIN} : product;
 }
 
-static inline Span inverse(Span a)
+static inline Ends inverse(Ends a)
 {
-    return a.low > 0 || a.high < 0 ? (Span){1 / a.high, 1 / a.low} : ANY;
+    return a.low > 0 || a.high < 0 ? (Ends){1 / a.high, 1 / a.low} : ANY;
 }
 
 static inline bool lacks_zero(const Interval *a)
@@ -77,7 +77,7 @@ void gradient_prepare(const Tape *tape, Section section, const Interval *range, 
         const Node *n = &tape->node[k];
         const Interval *y = &range[k];
         bool finite = !y->gappy && isfinite(y->high.m - y->low.m);
-        adjoint[k].value = span_of(*y);
+        adjoint[k].value = ends_of(*y);
         adjoint[k].smooth = finite && (interval_is_point(*y) || is_continuous(n, range, adjoint));
         adjoint[k].steep = section >= BY_POINT && is_steep(n, adjoint);
     }
@@ -85,22 +85,22 @@ void gradient_prepare(const Tape *tape, Section section, const Interval *range, 
 
 /* Of a function whose derivative is monotone on each side of 0. The ends of y go with those of a.
  */
-static Span partial_by_ends(Op op, Span a, Span y)
+static Ends partial_by_ends(Op op, Ends a, Ends y)
 {
     double first = op_partial(op, 0, a.low, 0, y.low), last = op_partial(op, 0, a.high, 0, y.high);
     bool peaks = (op == OP_TANH || op == OP_ERF || op == OP_ERFC) && a.low < 0 && a.high > 0;
     double peak = peaks ? op_partial(op, 0, 0, 0, 0) : first;
     double low = MIN(MIN(first, last), peak), high = MAX(MAX(first, last), peak);
     double slack = 1e-7 * MAX(-low, high) + 1e-300; /* for lost digits, and underflow */
-    return isnan(first + last) ? ANY : (Span){low - slack, high + slack};
+    return isnan(first + last) ? ANY : (Ends){low - slack, high + slack};
 }
 
 /* The derivative of log erfc(a) = log 2 + logphi(-a sqrt 2). */
-static Span log_erfc_partial(Span a)
+static Ends log_erfc_partial(Ends a)
 {
-    Span z = times(a, (Span){-M_SQRT2, -M_SQRT2});
-    Span y = {op_apply(OP_LOGPHI, &z.low), op_apply(OP_LOGPHI, &z.high)};
-    return times(partial_by_ends(OP_LOGPHI, z, y), (Span){-M_SQRT2, -M_SQRT2});
+    Ends z = times(a, (Ends){-M_SQRT2, -M_SQRT2});
+    Ends y = {op_apply(OP_LOGPHI, &z.low), op_apply(OP_LOGPHI, &z.high)};
+    return times(partial_by_ends(OP_LOGPHI, z, y), (Ends){-M_SQRT2, -M_SQRT2});
 }
 
 typedef struct {
@@ -110,11 +110,11 @@ typedef struct {
 } Pass;
 
 /* Of node k by its argument i. */
-static inline Span partial(const Pass *p, int k, int i)
+static inline Ends partial(const Pass *p, int k, int i)
 {
     const Node *n = &p->tape->node[k];
     const Interval *first = &p->range[n->argument[0]], *second = &p->range[n->argument[1]];
-    Span a = p->adjoint[n->argument[0]].value, b = p->adjoint[n->argument[1]].value,
+    Ends a = p->adjoint[n->argument[0]].value, b = p->adjoint[n->argument[1]].value,
          y = p->adjoint[k].value;
     switch (n->step.op) {
     case OP_MULTIPLY:
@@ -124,21 +124,21 @@ static inline Span partial(const Pass *p, int k, int i)
     case OP_EXP:
         return y;
     case OP_SIN:
-        return span_of(interval_function(OP_COS, *first));
+        return ends_of(interval_function(OP_COS, *first));
     case OP_COS:
-        return negated(span_of(interval_function(OP_SIN, *first)));
+        return negated(ends_of(interval_function(OP_SIN, *first)));
     case OP_POWER:
         if (i)
-            return times(y, span_of(interval_function(OP_LOG, *first)));
+            return times(y, ends_of(interval_function(OP_LOG, *first)));
         if (b.low == 2 && b.high == 2)
-            return span_add(a, a);
+            return ends_add(a, a);
         return times(b,
-                     span_of(interval_power(*first, interval_add(*second, interval_of(-1, -1)))));
+                     ends_of(interval_power(*first, interval_add(*second, interval_of(-1, -1)))));
     case OP_MIN:
     case OP_MAX: {
         double side = (n->step.op == OP_MIN) != i ? 1 : -1;
-        Span lead = times(span_add(b, negated(a)), (Span){side, side});
-        return (Span){lead.low > 0, !(lead.high < 0)};
+        Ends lead = times(ends_add(b, negated(a)), (Ends){side, side});
+        return (Ends){lead.low > 0, !(lead.high < 0)};
     }
     default:
         return n->step.op == OP_LGAMMA && a.low <= 0 ? ANY : partial_by_ends(n->step.op, a, y);
@@ -152,55 +152,55 @@ static inline bool moves(const Pass *p, int k)
 }
 
 /* Through a sum y = a + b: log y changes by a / y = 1 / (1 + b / a) for each change in log a. */
-static void pass_share(const Pass *p, int k, int i, Span s)
+static void pass_share(const Pass *p, int k, int i, Ends s)
 {
     const Node *n = &p->tape->node[k];
     const Interval *own = &p->range[n->argument[i]], *other = &p->range[n->argument[!i]];
     Adjoint *to = &p->adjoint[n->argument[i]];
     bool subtracts = n->step.op == OP_SUBTRACT;
     if (to->steep && lacks_zero(own)) {
-        Span ratio = span_of(interval_divide(*other, *own));
-        Span whole = span_add((Span){1, 1}, subtracts ? negated(ratio) : ratio);
-        to->logarithm = span_add(to->logarithm, times(s, inverse(whole)));
+        Ends ratio = ends_of(interval_divide(*other, *own));
+        Ends whole = ends_add((Ends){1, 1}, subtracts ? negated(ratio) : ratio);
+        to->logarithm = ends_add(to->logarithm, times(s, inverse(whole)));
     } else {
-        Span change = times(s, inverse(p->adjoint[k].value));
-        to->plain = span_add(to->plain, subtracts && i ? negated(change) : change);
+        Ends change = times(s, inverse(p->adjoint[k].value));
+        to->plain = ends_add(to->plain, subtracts && i ? negated(change) : change);
     }
 }
 
 /* The derivative of log(exp(a) b) is best found without dividing one range of exp(a) by another.
  * Returns false for an operation that has no such short cut. */
-static bool pass_logarithm(const Pass *p, int k, Span s)
+static bool pass_logarithm(const Pass *p, int k, Ends s)
 {
     const Node *n = &p->tape->node[k];
     Op op = n->step.op;
     Adjoint *a = &p->adjoint[n->argument[0]], *b = &p->adjoint[n->argument[1]];
     if (op == OP_EXP || op == OP_ERFC) {
-        a->plain = span_add(a->plain, op == OP_EXP ? s : times(s, log_erfc_partial(a->value)));
+        a->plain = ends_add(a->plain, op == OP_EXP ? s : times(s, log_erfc_partial(a->value)));
     } else if (op == OP_NEGATE || op == OP_ABS || op == OP_SQRT) {
-        a->logarithm = span_add(a->logarithm, op == OP_SQRT ? times(s, (Span){0.5, 0.5}) : s);
+        a->logarithm = ends_add(a->logarithm, op == OP_SQRT ? times(s, (Ends){0.5, 0.5}) : s);
     } else if (op == OP_MULTIPLY || op == OP_DIVIDE) {
-        a->logarithm = span_add(a->logarithm, s);
-        b->logarithm = span_add(b->logarithm, op == OP_DIVIDE ? negated(s) : s);
+        a->logarithm = ends_add(a->logarithm, s);
+        b->logarithm = ends_add(b->logarithm, op == OP_DIVIDE ? negated(s) : s);
     } else if (op == OP_POWER && lacks_zero(&p->range[n->argument[0]])) {
-        a->logarithm = span_add(a->logarithm, times(s, b->value));
+        a->logarithm = ends_add(a->logarithm, times(s, b->value));
         if (moves(p, n->argument[1]))
-            b->plain = span_add(
-                b->plain, times(s, span_of(interval_function(OP_LOG, p->range[n->argument[0]]))));
+            b->plain = ends_add(
+                b->plain, times(s, ends_of(interval_function(OP_LOG, p->range[n->argument[0]]))));
     } else if (op == OP_ADD || op == OP_SUBTRACT) {
         for (int i = 0; i < 2; i++)
             if (moves(p, n->argument[i]))
                 pass_share(p, k, i, s);
     } else if (op == OP_CHOOSE) {
         Adjoint *taken = &p->adjoint[n->argument[branch(n, p->range)]];
-        taken->logarithm = span_add(taken->logarithm, s);
+        taken->logarithm = ends_add(taken->logarithm, s);
     } else {
         return false;
     }
     return true;
 }
 
-static void pass_plain(const Pass *p, int k, Span s)
+static void pass_plain(const Pass *p, int k, Ends s)
 {
     const Node *n = &p->tape->node[k];
     Op op = n->step.op;
@@ -209,30 +209,30 @@ static void pass_plain(const Pass *p, int k, Span s)
         if (!moves(p, n->argument[i]) || (op == OP_CHOOSE && i != branch(n, p->range)))
             continue;
         if (op == OP_LOG)
-            to->logarithm = span_add(to->logarithm, s);
+            to->logarithm = ends_add(to->logarithm, s);
         else if (op == OP_NEGATE || (op == OP_SUBTRACT && i))
-            to->plain = span_add(to->plain, negated(s));
+            to->plain = ends_add(to->plain, negated(s));
         else if (op == OP_ADD || op == OP_SUBTRACT || op == OP_CHOOSE)
-            to->plain = span_add(to->plain, s);
+            to->plain = ends_add(to->plain, s);
         else
-            to->plain = span_add(to->plain, times(s, partial(p, k, i)));
+            to->plain = ends_add(to->plain, times(s, partial(p, k, i)));
     }
 }
 
 void gradient_pass(const Tape *tape, Section section, const Interval *range, Adjoint *adjoint,
-                   Span *slope)
+                   Ends *slope)
 {
     const Pass p = {tape, range, adjoint};
     for (int k = tape->first[section + 1]; k-- > tape->first[section];) {
-        Span s = adjoint[k].plain, by_logarithm = adjoint[k].logarithm;
-        adjoint[k].plain = adjoint[k].logarithm = (Span){0};
+        Ends s = adjoint[k].plain, by_logarithm = adjoint[k].logarithm;
+        adjoint[k].plain = adjoint[k].logarithm = (Ends){0};
         if (!moves(&p, k))
             continue;
         if (!is_zero(by_logarithm) && !pass_logarithm(&p, k, by_logarithm))
-            s = span_add(s, times(by_logarithm, inverse(adjoint[k].value)));
+            s = ends_add(s, times(by_logarithm, inverse(adjoint[k].value)));
         const Step *step = &tape->node[k].step;
         if (step->op == OP_SYMBOL)
-            slope[step->symbol] = span_add(slope[step->symbol], s);
+            slope[step->symbol] = ends_add(slope[step->symbol], s);
         else if (!is_zero(s))
             pass_plain(&p, k, s);
     }

@@ -7,12 +7,12 @@
 /* An interval of plain doubles. What they cannot hold becomes infinite or NaN. */
 typedef struct {
     double low, high;
-} Span;
+} Ends;
 
 typedef struct {
-    Span plain;     /* the derivative of the sum by the node */
-    Span logarithm; /* and, in addition, by the logarithm of its size */
-    Span value;
+    Ends plain;     /* the derivative of the sum by the node */
+    Ends logarithm; /* and, in addition, by the logarithm of its size */
+    Ends value;
     bool smooth; /* it is finite and has no jump */
     bool steep;  /* it is made of exponentials, so its logarithm is the tamer */
 } Adjoint;
@@ -22,11 +22,11 @@ void gradient_prepare(const Tape *tape, Section section, const Interval *range, 
 /* Passes the derivatives by the nodes of a section on to their arguments, and clears them. Those by
  * the coordinates are added to `slope`. */
 void gradient_pass(const Tape *tape, Section section, const Interval *range, Adjoint *adjoint,
-                   Span *slope);
+                   Ends *slope);
 
-static inline Span span_add(Span a, Span b)
+static inline Ends ends_add(Ends a, Ends b)
 {
-    return (Span){a.low + b.low, a.high + b.high};
+    return (Ends){a.low + b.low, a.high + b.high};
 }
 
 #endif

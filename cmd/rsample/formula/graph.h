@@ -3,6 +3,7 @@
 #define FORMULA_GRAPH_H
 
 #include "base/intern.h"
+#include "base/report.h"
 #include "math/expr.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
 
 static inline const Node *graph_node(const Graph *graph, int id)
 {
+    ASSERT(id < graph->nodes.count && graph->nodes.key);
     return (const Node *)graph->nodes.key[id];
 }
 

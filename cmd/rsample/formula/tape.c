@@ -37,7 +37,7 @@ static int *find_sections(const Graph *graph, int result, int dims)
     return section;
 }
 
-Tape tape_make(Expr expr, int dims)
+Tape tape_lay_out(Expr expr, int dims)
 {
     Graph graph = {0};
     int result = add_expr(&graph, expr), count = 0;

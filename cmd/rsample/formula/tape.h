@@ -16,7 +16,7 @@ typedef struct {
 } Tape;
 
 /* The first `dims` symbols are the point's coordinates, and the rest are columns. */
-Tape tape_make(Expr expr, int dims);
+Tape tape_lay_out(Expr expr, int dims);
 
 static inline bool tape_depends_on_point(const Tape *tape, int node)
 {

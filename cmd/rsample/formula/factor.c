@@ -1,10 +1,10 @@
-#include "formula/formula.h"
+#include "formula/factor.h"
 
 #include <float.h>
 
 #include "base/alloc.h"
 
-struct Formula {
+struct Factor {
     Tape tape;
     bool is_log;
     int dims;
@@ -12,23 +12,23 @@ struct Formula {
     Wide *by_row; /* for each row, the values of that section of the tape */
 };
 
-static size_t node_count(const Formula *f)
+static size_t node_count(const Factor *f)
 {
     return (size_t)f->tape.first[SECTIONS];
 }
 
-static size_t row_width(const Formula *f)
+static size_t row_width(const Factor *f)
 {
     return (size_t)(f->tape.first[BY_ROW + 1] - f->tape.first[BY_ROW]);
 }
 
-Formula *formula_new(Expr expr, bool is_log, int dims, const Data *data)
+Factor *factor_new(Expr expr, bool is_log, int dims, const Data *data)
 {
     static double once = 1;
     static long no_line = 0;
-    Formula *f = NEW(Formula, 1);
-    *f = (Formula){tape_make(expr, dims), is_log, dims,
-                   data ? *data : (Data){.rows = 1, .count = &once, .line = &no_line}};
+    Factor *f = NEW(Factor, 1);
+    *f = (Factor){tape_lay_out(expr, dims), is_log, dims,
+                  data ? *data : (Data){.rows = 1, .count = &once, .line = &no_line}};
     size_t width = row_width(f), columns = f->data.columns;
     f->by_row = NEW(Wide, f->data.rows * width);
     Interval *range = NEW(Interval, node_count(f)), *symbols = NEW(Interval, MAX_DIMS + columns);
@@ -47,7 +47,7 @@ Formula *formula_new(Expr expr, bool is_log, int dims, const Data *data)
     return f;
 }
 
-double formula_cost(const Formula *f)
+double factor_cost(const Factor *f)
 {
     double cost = 50;
     for (int k = f->tape.first[BY_POINT]; k < f->tape.first[SECTIONS]; k++) {
@@ -59,7 +59,7 @@ double formula_cost(const Formula *f)
 }
 
 /* The ranges of the nodes that do not depend on the row, in a new array. */
-static Interval *ranges_start(const Formula *f, const Box *box, bool outward)
+static Interval *ranges_start(const Factor *f, const Box *box, bool outward)
 {
     Interval *range = NEW(Interval, node_count(f)), symbols[MAX_DIMS];
     for (int i = 0; i < f->dims; i++)
@@ -69,7 +69,7 @@ static Interval *ranges_start(const Formula *f, const Box *box, bool outward)
     return range;
 }
 
-static Interval row_range(const Formula *f, size_t row, bool outward, Interval *range)
+static Interval row_range(const Factor *f, size_t row, bool outward, Interval *range)
 {
     const Wide *own = &f->by_row[row * row_width(f)];
     for (int k = f->tape.first[BY_ROW]; k < f->tape.first[BY_ROW + 1]; k++, own++)
@@ -78,12 +78,12 @@ static Interval row_range(const Formula *f, size_t row, bool outward, Interval *
     return range[f->tape.result];
 }
 
-static double to_log(const Formula *f, Wide value)
+static double to_log(const Factor *f, Wide value)
 {
     return f->is_log ? wide_to_double(value) : value.m > 0 ? wide_log(value) : -INFINITY;
 }
 
-static Bounds row_bounds(const Formula *f, size_t row, Interval range)
+static Bounds row_bounds(const Factor *f, size_t row, Interval range)
 {
     double count = f->data.count[row];
     if (interval_is_undefined(range))
@@ -92,7 +92,7 @@ static Bounds row_bounds(const Formula *f, size_t row, Interval range)
                     count * to_log(f, range.high), range.gappy || (!f->is_log && range.low.m < 0)};
 }
 
-static Box box_at(const Formula *f, const double *x)
+static Box box_at(const Factor *f, const double *x)
 {
     Box box = {0};
     for (int i = 0; i < f->dims; i++)
@@ -108,7 +108,7 @@ typedef struct {
     Interval *range;
 } Point;
 
-static Point point_start(const Formula *f, const double *x)
+static Point point_start(const Factor *f, const double *x)
 {
     Point p = {x, NEW(double, node_count(f))};
     p.ordinary =
@@ -116,7 +116,7 @@ static Point point_start(const Formula *f, const double *x)
     return p;
 }
 
-static Wide point_row(const Formula *f, Point *p, size_t row)
+static Wide point_row(const Factor *f, Point *p, size_t row)
 {
     const Wide *own = &f->by_row[row * row_width(f)];
     bool ordinary = p->ordinary;
@@ -139,7 +139,7 @@ static void point_end(Point p)
     free(p.range);
 }
 
-static Wide single_value(const Formula *f, const double *x)
+static Wide single_value(const Factor *f, const double *x)
 {
     Point p = point_start(f, x);
     Wide value = point_row(f, &p, 0);
@@ -148,7 +148,7 @@ static Wide single_value(const Formula *f, const double *x)
 }
 
 /* x^2 - 2x + 1 can round to just below 0, which is far from its size a little way off. */
-static bool is_rounding(const Formula *f, const double *x, Wide value)
+static bool is_rounding(const Factor *f, const double *x, Wide value)
 {
     Wide enough = wide_multiply(value, wide(-1e8));
     for (int way = 0; way < 2 * f->dims; way++) {
@@ -161,7 +161,7 @@ static bool is_rounding(const Formula *f, const double *x, Wide value)
     return false;
 }
 
-Value formula_at(const Formula *f, const double *x)
+Value factor_at(const Factor *f, const double *x)
 {
     Point p = point_start(f, x);
     Value sum = {0};
@@ -176,7 +176,7 @@ Value formula_at(const Formula *f, const double *x)
     return sum;
 }
 
-static void add_bounds(const Formula *f, const Box *box, bool outward, Bounds *sum)
+static void add_bounds(const Factor *f, const Box *box, bool outward, Bounds *sum)
 {
     Interval *range = ranges_start(f, box, outward);
     for (size_t row = 0; row < f->data.rows; row++)
@@ -184,7 +184,7 @@ static void add_bounds(const Formula *f, const Box *box, bool outward, Bounds *s
     free(range);
 }
 
-void formula_over(const Formula *f, const Box *box, const double *centre, Enclosure *sum)
+void factor_over(const Factor *f, const Box *box, const double *centre, Enclosure *sum)
 {
     if (!centre) {
         add_bounds(f, box, false, &sum->bounds);
@@ -210,8 +210,8 @@ void formula_over(const Formula *f, const Box *box, const double *centre, Enclos
         sum->offset = bounds_add(sum->offset, smooth ? (Bounds){height, height} : bounds);
         if (!smooth)
             continue;
-        Span *seed = f->is_log ? &result->plain : &result->logarithm;
-        *seed = span_add(*seed, (Span){count, count});
+        Ends *seed = f->is_log ? &result->plain : &result->logarithm;
+        *seed = ends_add(*seed, (Ends){count, count});
         gradient_pass(tape, BY_BOTH, range, adjoint, sum->slope);
         sum->size += fabs(height);
     }
@@ -221,7 +221,7 @@ void formula_over(const Formula *f, const Box *box, const double *centre, Enclos
     free(adjoint);
 }
 
-Bounds formula_doubt(const Formula *f, const double *x)
+Bounds factor_doubt(const Factor *f, const double *x)
 {
     Box box = box_at(f, x);
     Bounds sum = {0};
@@ -229,7 +229,7 @@ Bounds formula_doubt(const Formula *f, const double *x)
     return sum;
 }
 
-void formula_check_rows(const Formula *f, const Box *support)
+void factor_check_rows(const Factor *f, const Box *support)
 {
     Interval *range = ranges_start(f, support, false);
     for (size_t row = 0; row < f->data.rows; row++) {
