@@ -16,12 +16,12 @@ run_examples() {
     for page in "$ROOT"/man/*.[15] "$ROOT/man/ctbn.7"; do
         echo "$page"
         cp -R "$ROOT/share" "${page##*/}"
-        cd "${page##*/}"
+        cd "${page##*/}" || return
         # A page has only the files of the folders that it names.
         sed -n '/^\.Sh EXAMPLES/,/^\.Bd/s/^\.Pa \([^ ]*\).*/\1/p' "$page" |
             xargs -I FOLDER find FOLDER -maxdepth 1 -type f -exec cp {} . ';'
         sed 's/\\e/\\/g; s/\\&//g' "$page" | run_examples
-        cd ..
+        cd "$BATS_TEST_TMPDIR" || return
     done
 }
 

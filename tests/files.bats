@@ -132,7 +132,7 @@ all_alike() {
     data 'names 2 columns.*decimal points' 'Mass, kg\n71,5\n80\n'
     data ":2: .*'about'" 'x\nabout 1\n2\n3\n'
     data ":1: .*'#DIV/0!'" '#DIV/0!\n2\n3\n'
-    data ":3: .*'#N/A'" '1\n2\n#N/A\n'
+    data ":3: .*'#DIV/0!'" '1\n2\n#DIV/0!\n'
     data ':1: .*names 2 columns' ',a,b\n0,,1\n'
     data ':2: .*missing' ',a\n0,\n'
     data ':1: .*UTF-16' '\xff\xfe1\x00\n\x00'

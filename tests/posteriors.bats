@@ -127,3 +127,37 @@ each() {
     refused 1 'not integrable at y = 0' rsample --density 'x/y' "${UNIT[@]}"
     refused 1 'a pole must lie on an edge' rsample --density 'abs(x-y)^-0.5' "${UNIT[@]}"
 }
+
+@test "a line whose noise may be 0, and a parameter that may be huge" {
+    awk 'BEGIN { print "x,y"; for (i = 1; i <= 24; i++) print i "," 1 + 2 * i + (i % 4 < 2 ? 1 : -1) }' >line.csv
+    rsample --data line.csv --log-likelihood '-log(s)-(y-a-b*x)^2/(2*s^2)' --density 1/s \
+        --support a=-100:100 --support b=-100:100 --support s=0:100 -n 20000 --seed 1 >draws.csv
+    # The least squares slope is 2 + 0 / 1150, with a spread of sqrt(24 / 20 / 1150).
+    each y <draws.csv | moments | is '2 0.032303' 0 0.00103
+    seq 40 >counts
+    size=(--data counts --density 'exp(-r/10)' --log-likelihood 'lgamma(y+r)-lgamma(r)+r*log(r/(r+20))+y*log(20/(r+20))')
+    rsample "${size[@]}" --support r=0:inf -n 1 | count . | is 1
+}
+
+@test "poles at corners, and a likelihood that is 0 around its pole" {
+    mass() { rsample "$@" --summary | tail -n 1 | awk -F, '{ print $1 * $3 }'; }
+    mass --density '1/(x+y)' "${UNIT[@]}" | is 1.386294 1e-3
+    mass --density '1/sqrt(x^2+y^2)' --support x=-1:1 --support y=-1:1 | is 7.050989 1e-3
+    mass --density '1/(1-x*y)' "${UNIT[@]}" | is 1.644934 1e-3
+    mass --density '1/sqrt(x*(1-x)*y*(1-y))' "${UNIT[@]}" | is 9.869604 1e-3
+    refused 1 'not integrable near x = ' rsample --density '1/(x^2+y^2)' "${UNIT[@]}"
+    refused 1 'not integrable at y = 0' rsample --density '1 + 1e-30/y' "${UNIT[@]}"
+    # The integral of 1 / (b - a)^3 over 0 < a < 1 and 2 < b < 3.
+    mass --data <(printf 'v\n1\n2\n1.5\n') --log-likelihood 'log((v>=a && v<=b)/(b-a))' --support a=0:3 --support b=0:3 | is 0.1666667 1e-3
+    mass --log-density 'x+y < 1 ? 0 : -inf' "${UNIT[@]}" | is 0.5 1e-3
+}
+
+@test "a column from pandas or Excel" {
+    draw() { rsample --data - --log-likelihood "-($1-m)^2" --support m=0:200 --seed 1; }
+    printf '168\n171\n175\n180\n' | draw y >clean
+    printf '0\n168\n171\n175\n180\n' | draw y | cmp - clean
+    printf ',0\n0,168\n1,171\n2,175\n3,180\n' | draw y | cmp - clean
+    printf 'Name,Height (cm)\na,168\nb,171\nc,#N/A\nd,175\ne,180\n' | draw '"Height (cm)"' | cmp - clean
+    refused 1 'may be data, or the header' rsample --kde <(printf '0\n168.2\n171.3\n180.5\n')
+    refused 2 "'ln' .* is not a function.* log " rsample --density 'ln(x)'
+}

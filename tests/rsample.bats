@@ -83,7 +83,7 @@ KDE=(--kde "$DEMO/demo-data.txt" --bw-factor 0.48)
     no 'undefined at x = -' --density 'sqrt(x)*exp(-x)'
     no 'pole at x = 0 is not a plain power' --density '-1/(x*log(x))' --support 0:0.5
     no 'cannot cover' --density '(1-x)^-0.9' --support 0:1 --proposal uniform:0,1
-    no 'beyond the largest double' --density 'x^-1.01' --support 1:inf
+    no 'beyond 1e300' --density 'x^-1.01' --support 1:inf
     no 'faster than doubles' --density 'exp(-((x-1)/1e-20)^2)'
     no '0 on the whole support' --density 0
     no 'cannot cover' --density '1/(1+x^2)' --proposal normal:0,1

@@ -74,3 +74,17 @@ visits() {
     ctbn-tidy -j 1 --as panel big.csv | cmp - e.csv
     wc -l <e.csv | is 3000001
 }
+
+@test "start and stop data keep their last interval" {
+    printf 'id,time,until,U\n1,3,5,down\n2,0,10,up\n1,0,3,up\n' >w.csv
+    ctbn-tidy --as log --var U w.csv | ctbn-learn --stats | pick ',up,down,' | is 13
+    printf 'param rate 1 in 0:inf\nvariable U up down\ninitial U = up\ncim U\nup -> down rate\n' >m.ctbn
+    ctbn-tidy --as panel w.csv | ctbn-fit --model m.ctbn --table | pick ^rate 2 | is 0.076923077 1e-5
+    sed -i 1s/until/Tstop/ w.csv
+    refused 1 "'Tstop' could be the end of an interval: name it with --until" ctbn-tidy --as log --var U w.csv
+    ctbn-tidy --as log --until Tstop w.csv | ctbn-learn --stats | pick ',up,down,' | is 13
+    ctbn-tidy --as log --var U --until '' w.csv | ctbn-learn --stats | pick ',up,down,' | is 3
+    refused 1 "subject '1' ends at 2, but its next starts at 3" ctbn-tidy --as log --until Tstop <(sed s/0,3,up/0,2,up/ w.csv)
+    printf 'date,until,U\n2024-01-01,2024-01-04,up\n2024-01-04,2024-01-05,down\n' |
+        ctbn-tidy --as log --unit day | ctbn-posterior | pick ,up, 4 | is 0.75
+}

@@ -71,6 +71,18 @@ static void check_fixed_formulas(const Query *query)
                        "write its value");
 }
 
+static void check_some_time_counts(const Query *query)
+{
+    const Times *times = &query->question.times;
+    double earliest = INFINITY;
+    for (int i = 0; i < query->evidence.count; i++)
+        earliest = fmin(earliest, query->evidence.subjects[i].first_time);
+    if (times->sorted[times->distinct - 1] < earliest)
+        fail_usage("with --start first, no subject starts before time %.15g: give -t on the clock "
+                   "of the evidence",
+                   earliest);
+}
+
 static void read_evidence(Query *query, const Flags *f)
 {
     const Model *model = query->source.model;
@@ -83,6 +95,8 @@ static void read_evidence(Query *query, const Flags *f)
     if (query->has_covariates)
         query->schedule.phase->setting = 1;
     check_fixed_formulas(query);
+    if (query->start_first && !f->loglik)
+        check_some_time_counts(query);
     query->sensed = NEW(VarSet, (size_t)model->sensors.names.count);
     for (int s = 0; s < model->sensors.names.count; s++)
         query->sensed[s] = sensor_variables(model, &model->sensors.item[s]);

@@ -15,7 +15,8 @@ static void describe_fate(Text *out, const Number *n, Fate fate)
     text_add(out, n->span.name);
     text_add(out, " is not determined: ");
     if (fate == CONFOUNDED || fate == NO_EFFECT) {
-        text_add(out, fate == CONFOUNDED ? "the data cannot tell it from another parameter"
+        text_add(out, fate == CONFOUNDED ? "the data cannot tell it from another parameter; use "
+                                           "--fix, or if it is a covariate, ctbn-tidy --keep"
                                          : "the likelihood does not depend on it there");
         return;
     }

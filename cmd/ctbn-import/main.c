@@ -25,9 +25,14 @@ int main(int argc, char **argv)
         if (kind == PRISM_STATES)
             fail_at((Place){input->place.file, 1}, "the variables of a .sta file cannot be carried "
                                                    "over: give only the .tra and the .lab");
+        if (kind == PRISM_LANGUAGE)
+            fail_at((Place){input->place.file, 1},
+                    "PRISM's language is not read: have PRISM write the chain, with -exporttrans "
+                    "and -exportlabels");
         if (prism[kind])
-            fail_usage("%s and %s are of the same kind: give one", prism[kind]->place.file,
-                       input->place.file);
+            fail_usage("%s and %s are of the same kind: give one .tra and one .lab; rewards cannot "
+                       "be imported",
+                       prism[kind]->place.file, input->place.file);
         if (kind == PRISM_NONE)
             boolean_read(&net, input);
         else

@@ -34,6 +34,8 @@ PrismFile prism_kind(Input *input)
         return PRISM_TRANSITIONS;
     if (matches("(?:\\s|#.*)*+\\d++=\"", text, length))
         return PRISM_LABELS;
+    if (matches("(?:\\s|//.*)*+(?:ctmc|stochastic|dtmc|mdp)\\h*+(?:\\R|//)", text, length))
+        return PRISM_LANGUAGE;
     return matches("(?:\\s|#.*)*+\\(.*\\)\\s++0:", text, length) ? PRISM_STATES : PRISM_NONE;
 }
 

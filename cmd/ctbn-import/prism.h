@@ -4,7 +4,13 @@
 
 #include "base/input.h"
 
-typedef enum { PRISM_NONE, PRISM_TRANSITIONS, PRISM_LABELS, PRISM_STATES } PrismFile;
+typedef enum {
+    PRISM_NONE,
+    PRISM_TRANSITIONS,
+    PRISM_LABELS,
+    PRISM_STATES,
+    PRISM_LANGUAGE
+} PrismFile;
 
 PrismFile prism_kind(Input *input);
 /* Writes a matrix to standard output. `labels` may be NULL. */

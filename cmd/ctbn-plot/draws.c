@@ -21,6 +21,8 @@ static void take_axes(Sample *s, Place place, int axes, char **names)
 {
     if (axes < 1 || axes > MAX_AXES)
         fail_at(place, "expected results, trajectories, or draws in one to three columns");
+    if (axes == 3 && names && !strcmp(names[1], "log_bound"))
+        fail_at(place, "a summary has nothing to draw: use rsample --trace or --curves");
     if (s->axes && s->axes != axes)
         fail_at(place, "this table has other columns than the one before");
     for (int i = 0; i < axes; i++)
@@ -177,6 +179,16 @@ static void undo_logarithms(Series rows, double decades)
             rows.item[i] = pow(10, rows.item[i] - decades);
 }
 
+static void frame_trace(Panel *panel, Series trace)
+{
+    Series x = {0};
+    for (size_t row = 0; row < trace.count; row += WIDTH)
+        series_add(&x, &trace.item[row], 1);
+    double range[2];
+    find_range(x, range);
+    panel_set(panel, "set xrange [%.17g:%.17g]", range[0], range[1]);
+}
+
 static void draw_line(Figure *f, Sample *s)
 {
     double decades = isfinite(s->top) && fabs(s->top) > PLAIN_DECADES ? floor(s->top) : 0;
@@ -190,7 +202,10 @@ static void draw_line(Figure *f, Sample *s)
         curve.item = alloc_copy(curve.item, curve.count * sizeof *curve.item);
         qsort(curve.item, curve.count / WIDTH, WIDTH * sizeof *curve.item, compare_doubles);
     }
-    panel_set(panel, "set autoscale xfix; set yrange [0:*]");
+    /* By itself, gnuplot gives every label all the digits that a first x of 1e-9 would need. */
+    panel_set(panel, "set autoscale xfix; set yrange [0:*]; set format x '%%.12g'");
+    if (s->trace.count && !s->curves.count && !s->draws.count)
+        frame_trace(panel, s->trace);
     if (s->draws.count)
         draw_histogram(f, panel, s->draws, curve);
     draw_proposals(f, panel, s, 0, Y);

@@ -91,7 +91,8 @@ static void watch_the_rest(Layout *layout, const Request *request)
     const Table *table = layout->table;
     Role *roles = NEW(Role, (size_t)table->width);
     for (int c = 0; c < table->width; c++)
-        if (c != table->time_column && c != layout->id && !table_is_aside(table, c))
+        if (c != table->time_column && c != layout->id && c != layout->until &&
+            !table_is_aside(table, c))
             roles[c] = request->vars.count ? ROLE_IGNORED : ROLE_VARIABLE;
     for (int i = 0; i < request->vars.count; i++)
         roles[layout->var[i]] = ROLE_KNOWN;
@@ -104,8 +105,11 @@ static void watch_the_rest(Layout *layout, const Request *request)
                          -1,
                          .seek_id = layout->id < 0 && !request->id,
                          .lone_rows = request->panel,
+                         .end_by_name = true,
                          .any_order = true,
-                         .id_advice = "name it with --id, or give --id '' for a single subject"};
+                         .seek_end = layout->until < 0 && !request->until,
+                         .id_advice = "name it with --id, or give --id '' for a single subject",
+                         .end_advice = "name it with --until, or give --until '' to ignore it"};
     layout->roles = roles_watch(table, roles, search);
     free(roles);
 }
@@ -119,11 +123,15 @@ Layout columns_find(const char *path, const Request *request)
         table_column(table, "state") >= 0)
         fail_at(table->header_place,
                 "this table has var and state columns, so the other tools read "
-                "it as it is; ctbn-tidy takes a column for each variable");
+                "it as it is, once its times are numbers and a log is sorted by id and time; "
+                "ctbn-tidy takes a column for each variable");
     for (int i = 0; i < request->vars.count; i++)
         add_option(&layout, request->vars.item[i]);
     for (int i = 0; i < request->keep.count; i++)
         layout.keep[i] = find(table, request->keep.item[i]);
+    layout.until = request->until && *request->until ? find(table, request->until) : -1;
+    if (!request->until)
+        layout.until = table_column(table, "until");
     watch_the_rest(&layout, request);
     if (!layout.var_names.count)
         fail_at(table->header_place, "the table has no column of states");

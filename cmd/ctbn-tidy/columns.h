@@ -7,14 +7,14 @@
 
 typedef struct {
     bool panel;
-    const char *id, *time;
+    const char *id, *time, *until;
     List vars, keep;
     double unit; /* in microseconds; 0 if times are numbers */
 } Request;
 
 typedef struct {
     Table *table;
-    int id; /* or -1 */
+    int id, until; /* or -1 */
     List var_names;
     int *var, *keep;
     RoleWatch *roles; /* of the columns that were left to a default */

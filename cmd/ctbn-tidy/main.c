@@ -16,6 +16,8 @@ int main(int argc, char **argv)
          &request.id},
         {0, "time", "COLUMN", "the time (default: time, t, timestamp or date)", option_text,
          &request.time},
+        {0, "until", "COLUMN", "the time up to which a row holds (default: until)", option_text,
+         &request.until},
         {0, "var", "[NAME=]COLUMN", "a variable (repeatable; default: all other columns)",
          option_list, &request.vars},
         {0, "keep", "COLUMN", "pass this column through (repeatable)", option_list, &request.keep},

@@ -95,6 +95,19 @@ static double time_of(Reader *r)
     return time;
 }
 
+static void take_until(Reader *r, double time)
+{
+    Table *table = r->layout.table;
+    const char *cell = table->field[r->layout.until].text;
+    double until = dialect_is_missing(cell) ? NAN
+                   : r->request->unit > 0   ? dates_read(&r->calendar, table->rows->place, cell)
+                                            : table_read_time(table, r->layout.until);
+    if (until < time)
+        fail_at(table->rows->place, "the row ends (%.40s) before it starts", cell);
+    GROW(r->records->until, r->records->count);
+    r->records->until[r->records->count] = until;
+}
+
 static void keep_cells(Reader *r)
 {
     Records *records = r->records;
@@ -119,6 +132,8 @@ static void take_row(Reader *r)
         roles_take_row(r->layout.roles, record.time);
     for (int v = 0; v < records->model->count; v++)
         PUSH(records->states, r->state_count, state_of(r, v));
+    if (r->layout.until >= 0)
+        take_until(r, record.time);
     if (r->request->keep.count)
         keep_cells(r);
     PUSH(r->unsorted, records->count, record);
@@ -184,9 +199,11 @@ static void sort(Records *records, Record *unsorted, double unit)
     for (size_t s = 0; s < subjects; s++) {
         sort_by_time(sorted + first[s], room, first[s + 1] - first[s]);
         double origin = sorted[first[s]].time;
-        if (unit > 0)
-            for (size_t i = first[s]; i < first[s + 1]; i++)
-                sorted[i].time = (sorted[i].time - origin) / unit;
+        for (size_t i = first[s]; unit > 0 && i < first[s + 1]; i++) {
+            sorted[i].time = (sorted[i].time - origin) / unit;
+            if (records->until)
+                records->until[sorted[i].row] = (records->until[sorted[i].row] - origin) / unit;
+        }
     }
     free(room);
     records->sorted = sorted;
@@ -216,6 +233,19 @@ static Records *new_records(const Layout *layout, const Request *request)
     }
     records->kept_at = request->keep.count ? NEW(size_t, 1) : NULL;
     return records;
+}
+
+/* In a log, nothing can be unknown between two rows. */
+static void check_spells(const Records *records, const char *file)
+{
+    for (const Record *r = records->sorted; r + 1 < records->sorted + records->count; r++) {
+        double until = records->until[r->row];
+        if (r[1].subject == r->subject && !isnan(until) && until != r[1].time)
+            fail_at((Place){file},
+                    "a row of subject '%.80s' ends at %.15g, but its next starts at %.15g: correct "
+                    "that, or for records with gaps use --as panel",
+                    records->ids.key[r->subject], until, r[1].time);
+    }
 }
 
 static void join_header(const Table *table, Text *out)
@@ -251,6 +281,8 @@ Records *records_read(const char *path, const Request *request)
                 "the times all look like dates, such as 20240131: give --unit, "
                 "or if they are numbers count them from an earlier origin");
     sort(r.records, r.unsorted, request->unit);
+    if (r.records->until && !request->panel)
+        check_spells(r.records, table->header_place.file);
     report_note("%zu rows of %d subjects", r.records->count, r.records->ids.count);
     return r.records;
 }

@@ -19,6 +19,7 @@ typedef struct {
     size_t count;
     Record *sorted;
     size_t *first; /* by subject, and one more: where its records start */
+    double *until; /* by row, NaN where it is missing; or NULL */
     int *states;   /* by row, then variable */
     /* The kept columns as text, each after a comma; `kept_at` is by row, and one more. */
     Text kept_header, kept;

@@ -1,5 +1,6 @@
 #include "write.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -14,8 +15,9 @@ typedef struct Writer {
     const Records *records;
     const char *header;
     const char *after_time;
-    bool **exact; /* by variable and state; NULL if there is no such column */
-    Text pairs;   /* the text ",var,state" of each, with any `entered` */
+    const double *until; /* by row, if it is written */
+    bool **exact;        /* by variable and state; NULL if there is no such column */
+    Text pairs;          /* the text ",var,state" of each, with any `entered` */
     size_t **pair_at;
     void (*write_subject)(const struct Writer *w, Task *task, const Text *id, const Record *first,
                           const Record *end);
@@ -46,8 +48,14 @@ static void add_row(const Writer *w, Task *task, const Text *id, const Record *r
 {
     const Records *records = w->records;
     const size_t *kept = records->kept_at ? records->kept_at + record->row : (size_t[]){0, 0};
-    char *p = text_reserve(&task->out, id->length + NUMBER_ROOM + length + (kept[1] - kept[0]) + 1);
+    char *p =
+        text_reserve(&task->out, id->length + 2 * NUMBER_ROOM + length + (kept[1] - kept[0]) + 1);
     p = number_write_exact(mempcpy(p, id->data, id->length), record->time);
+    if (w->until &&
+        w->until[record->row] > record->time) { /* between the pair's first two commas */
+        p = number_write_exact(mempcpy(p, pair++, 1), w->until[record->row]);
+        length--;
+    }
     p = mempcpy(p, pair, length);
     if (records->kept_at)
         p = mempcpy(p, records->kept.data + kept[0], kept[1] - kept[0]);
@@ -80,8 +88,11 @@ static void write_log(const Writer *w, Task *task, const Text *id, const Record 
             if (now[v] != before[v])
                 add_pair(w, task, id, record, v, before[v]);
     }
+    Record last = end[-1];
+    if (w->records->until)
+        last.time = fmax(last.time, w->records->until[last.row]);
     for (int v = 0; v < variables; v++)
-        add_pair(w, task, id, end - 1, v, states_of(w->records, end - 1)[v]);
+        add_pair(w, task, id, &last, v, states_of(w->records, &last)[v]);
 }
 
 static void write_looks(const Writer *w, Task *task, const Text *id, const Record *first,
@@ -151,10 +162,11 @@ static bool **mark_exact(const Model *model, List conditions)
     return exact;
 }
 
-/* The empty until column marks the table as evidence, which no tool takes for a log. */
+/* Even if it is empty, the until column marks the table as evidence, which no tool takes for a log.
+ */
 void write_evidence(const Records *records, List exact)
 {
-    write_all(&(Writer){records, "IdSample,time,until,var,state", ",,",
+    write_all(&(Writer){records, "IdSample,time,until,var,state", ",,", records->until,
                         exact.count ? mark_exact(records->model, exact) : NULL,
                         .write_subject = write_looks});
 }

@@ -42,7 +42,8 @@ static void check_cover(const Search *s)
              s->where);
     if (s->envelope->log_mass - s->proposal->log_mass - s->best < log(HOPELESS))
         fail("the proposal cannot cover the target: q/g is unbounded or hopelessly large near x = "
-             "%.6g; use one with heavier tails, or --proposal auto",
+             "%.6g; use one that lies where the target does and has heavier tails, or --proposal "
+             "auto",
              s->where);
 }
 

@@ -99,11 +99,36 @@ static bool is_infinite_throughout(const Target *t, const Cell *cell)
            target_at(t, &(double){s.from + (s.to - s.from) * 0.618}) == INFINITY;
 }
 
+/* Near a corner, the law along one side may diverge although the whole does not: 1 / (x + y) seems
+ * to be 1 / x where y is next to 0. Such a cell is allowed if it proves to have no mass. */
+static double pinned_log_width(const Target *t, Cell *cell, int axis)
+{
+    double x[MAX_DIMS] = {0}, share_of_edge = 1;
+    for (int i = 0; i < t->dims; i++) { /* not at the middle, which may be next to 0 */
+        Side s = cell->box.side[i], whole = t->support.side[i];
+        x[i] = s.from + (s.to - s.from) * 0.618;
+        share_of_edge *= i == axis ? 1 : (s.to - s.from) / (whole.to - whole.from);
+    }
+    double pole = cell->middle[axis], width = x[axis] - pole;
+    PowerLaw law = pole_fit(t, x, axis, pole, width);
+    double power = law.power > 0 ? law.power : 0; /* also where it is NaN, as q is 0 */
+    if (power < POLE_MAX_POWER && !(law.error > 0.01))
+        return log(fabs(width)) - log1p(-power);
+    if (share_of_edge > 1e-3 && power < POLE_MAX_POWER)
+        pole_refuse(t, axis, pole);
+    if (share_of_edge > 1e-3)
+        fail("the density is not integrable at %s = %.15g: narrow the --support", t->name[axis],
+             pole);
+    cell->unresolved = true;
+    return log(fabs(width));
+}
+
 /* The cell has its box, cuts and pinned sides. */
 static void survey(const Target *t, Cell *cell)
 {
     double centre[MAX_DIMS] = {0};
     cell->final = true;
+    cell->unresolved = false;
     cell->log_volume = 0;
     for (int i = 0; i < t->dims; i++) {
         centre[i] = centre_of(t, cell->box.side[i]);
@@ -112,7 +137,7 @@ static void survey(const Target *t, Cell *cell)
     for (int i = 0; i < t->dims; i++) {
         Side s = cell->box.side[i];
         cell->middle[i] = cell->pinned[i] ? cell->middle[i] : centre[i];
-        cell->log_volume += cell->pinned[i] ? pole_log_width(t, centre, i, cell->middle[i])
+        cell->log_volume += cell->pinned[i]           ? pinned_log_width(t, cell, i)
                             : isfinite(s.to - s.from) ? log(s.to - s.from)
                                                       : log(s.to / 2 - s.from / 2) + M_LN2;
     }
@@ -146,6 +171,28 @@ static double pole_of(const Target *t, const Cell *cell, int i)
                                                : NAN;
 }
 
+static double log_gap(Bounds b)
+{
+    return isinf(b.high) ? b.high : b.high + log(-expm1(b.low - b.high));
+}
+
+/* Two sides may matter only together, as a line's two parameters do while its noise is next to 0.
+ * Then the less cut of them is taken in place of the third. */
+static int prefer_pair(const Target *t, const Cell *cell, int single, double gap)
+{
+    int first = (single + 1) % MAX_DIMS, second = (single + 2) % MAX_DIMS;
+    double before = log_gap(cell->bounds);
+    Box box = cell->box;
+    if (t->dims < MAX_DIMS || !isfinite(before) || isnan(middle_of(box.side[first])) ||
+        isnan(middle_of(box.side[second])))
+        return single;
+    box.side[first] = (Side){cell->middle[first], cell->middle[first]};
+    box.side[second] = (Side){cell->middle[second], cell->middle[second]};
+    if (!(before - log_gap(target_bounds(t, &box)) > 10 + 8 * fmax(before - gap, 0)))
+        return single;
+    return cell->cuts[first] <= cell->cuts[second] ? first : second;
+}
+
 /* The side without whose width the bounds are closest; of several alike, the least cut. */
 static int side_by_trial(const Target *t, const Cell *cell)
 {
@@ -160,8 +207,7 @@ static int side_by_trial(const Target *t, const Cell *cell)
         if (isnan(middle_of(s)))
             x = pole == s.from ? s.to : s.from;
         box.side[i] = (Side){x, x};
-        Bounds b = target_bounds(t, &box);
-        double gap = isinf(b.high) ? b.high : b.high + log(-expm1(b.low - b.high));
+        double gap = log_gap(target_bounds(t, &box));
         bool alike = gap == least || fabs(gap - least) < 0.1;
         if (best < 0 || (alike ? cell->cuts[i] < cell->cuts[best] : gap < least)) {
             best = i;
@@ -172,7 +218,7 @@ static int side_by_trial(const Target *t, const Cell *cell)
         fail("the density has no bound near %s: in a box, a pole must lie on an edge of the "
              "support or where a variable is 0; change variables to put it there",
              target_place(t, cell->middle, 6));
-    return best;
+    return prefer_pair(t, cell, best, least);
 }
 
 int cell_split(const Target *t, const Cell *cell, Cell part[2])

@@ -19,7 +19,8 @@ typedef struct {
     /* A side that is pinned stands for the last step of the doubles before a pole. Draws are at the
      * pole, which is its middle, and the volume makes up for the mass. */
     bool pinned[MAX_DIMS];
-    bool final; /* it cannot be cut */
+    bool unresolved; /* that mass could not be estimated */
+    bool final;      /* it cannot be cut */
     bool left_out;
 } Cell;
 

@@ -4,7 +4,10 @@
 
 #include "base/alloc.h"
 
-static void add(Cells *cells, Cell cell)
+/* An open side stops short of the largest double, so that sums over data do not overflow. */
+#define FAR_END 1e300
+
+void cells_add(Cells *cells, Cell cell)
 {
     GROW(cells->heap, cells->count);
     PUSH(cells->cell, cells->count, cell);
@@ -15,13 +18,16 @@ Cells cells_start(const Target *target)
     Cells cells = {target};
     Box box = target->support;
     Side *first = box.side;
-    *first = (Side){fmax(first->from, -DBL_MAX), fmin(first->to, DBL_MAX)};
+    if (isinf(first->from))
+        first->from = first->to > -FAR_END / 1e10 ? -FAR_END : -DBL_MAX;
+    if (isinf(first->to))
+        first->to = first->from < FAR_END / 1e10 ? FAR_END : DBL_MAX;
     if (first->from < 0 && first->to > 0) {
         Box below = box;
         below.side->to = first->from = 0;
-        add(&cells, cell_make(target, below));
+        cells_add(&cells, cell_make(target, below));
     }
-    add(&cells, cell_make(target, box));
+    cells_add(&cells, cell_make(target, box));
     return cells;
 }
 
@@ -70,7 +76,7 @@ bool cells_split_worst(Cells *cells)
     if (parts == 1)
         return true;
     size_t i = cells->count;
-    add(cells, part[1]);
+    cells_add(cells, part[1]);
     Rank rank = judged(cells, i);
     for (; i && is_worse(rank, cells->heap[(i - 1) / 2]); i = (i - 1) / 2)
         cells->heap[i] = cells->heap[(i - 1) / 2];

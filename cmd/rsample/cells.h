@@ -22,6 +22,8 @@ typedef struct {
 } Cells;
 
 Cells cells_start(const Target *target);
+/* Only before they are ranked. */
+void cells_add(Cells *cells, Cell cell);
 /* Judges all cells anew, and those to come. */
 void cells_rank(Cells *cells, double (*judge)(void *context, Cell *cell), void *context);
 /* Returns false if no cell is worth it. */

@@ -10,7 +10,8 @@ _Noreturn static void refuse(const Target *t, const double *x)
 {
     fail("rounding leaves the density in doubt near %s, as its terms cancel: use erfc(z) or "
          "logphi(z) for a normal tail, expm1(z) for exp(z)-1, log1p(z) for log(1+z) and "
-         "softplus(z) for log(1+exp(z)); or factor it, or narrow the --support",
+         "softplus(z) for log(1+exp(z)); or factor it, put it over one denominator, or narrow the "
+         "--support",
          target_place(t, x, 6));
 }
 

@@ -18,6 +18,7 @@ enum { MANY_CELLS = 1 << 15 }; /* from here on, heights at the middles are trust
 typedef struct {
     const Target *target;
     double point_cost, draws;
+    double least; /* that is spent in any case, unless the envelope is tight */
 } Budget;
 
 /* The time that proposals in a cell take beyond the least, for each that is made there. */
@@ -78,11 +79,11 @@ static bool good_enough(const Budget *b, const Cells *cells, Areas a)
     if (a.log_upper == INFINITY)
         return false;
     double spent = 2 * (double)cells->count * (CELL_COST + SURVEY_POINTS * b->point_cost);
-    bool searching = cells_worst(cells)->bounds.suspect && spent <= UNNOTICED;
+    bool searching = cells_worst(cells)->bounds.suspect && spent <= b->least;
     if (!searching && -log(a.squeeze + a.coarse) <= TIGHT + 2 * margin(a.log_upper))
         return true;
     double acceptance = cells->count >= MANY_CELLS ? a.guess : a.floor;
-    return spent > UNNOTICED && acceptance > 1e-3 &&
+    return spent > b->least && acceptance > 1e-3 &&
            spent * b->target->dims >= b->draws * a.waste / acceptance;
 }
 
@@ -131,6 +132,19 @@ static double integrate(const Cells *cells, double log_area)
     return log_area + log(sum);
 }
 
+/* The cells that suit the draws may be too coarse for that rule. */
+static double integrate_finely(Budget budget, const Cells *cells)
+{
+    Cells finer = {cells->target};
+    for (size_t i = 0; i < cells->count; i++)
+        cells_add(&finer, cells->cell[i]);
+    budget.least *= 30;
+    double log_area = refine(&budget, &finer).log_upper, log_mass = integrate(&finer, log_area);
+    free(finer.cell);
+    free(finer.heap);
+    return log_mass;
+}
+
 static const Cell *coarsest(const Cells *cells)
 {
     const Cell *worst = cells->cell;
@@ -147,11 +161,11 @@ static const Cell *coarsest(const Cells *cells)
 
 Envelope envelope_build(const Target *target, Purpose purpose)
 {
-    Budget budget = {target, target_cost(target), fmax(purpose.draws, 100)};
+    Budget budget = {target, target_cost(target), fmax(purpose.draws, 100), UNNOTICED};
     Envelope e = {cells_start(target)};
     Areas areas = refine(&budget, &e.cells);
     e.log_area = areas.log_upper;
-    e.log_mass = purpose.integrate || areas.guess == 0 ? integrate(&e.cells, e.log_area)
+    e.log_mass = purpose.integrate || areas.guess == 0 ? integrate_finely(budget, &e.cells)
                                                        : e.log_area + log(areas.guess);
     if (margin(e.log_mass) > 0.01)
         fail("the log density is near %.3g, where rounding hides its shape: subtract a constant",
@@ -160,6 +174,8 @@ Envelope envelope_build(const Target *target, Purpose purpose)
     if (target->dims == 1) {
         cells_sort(&e.cells);
         atoms = unresolved_settle(&e.cells, e.log_mass, purpose.atoms);
+    } else {
+        unresolved_check_corners(&e.cells, e.log_mass);
     }
     e.log_mass = log_add(e.log_mass, atoms);
     e.log_area = log_add(e.log_area, atoms);

@@ -36,7 +36,7 @@ double power_law_mass(PowerLaw law, double edge, bool beyond)
     double slack = beyond ? law.power - 1 : 1 - law.power;
     if (law.height == -INFINITY)
         return -INFINITY;
-    if (!(slack > 1e-6))
+    if (!(slack > 1 - POLE_MAX_POWER))
         return INFINITY;
     return law.height + log(law.distance) - log(slack) - slack * fabs(log(law.distance / edge));
 }
@@ -47,17 +47,4 @@ void pole_refuse(const Target *t, int axis, double pole)
          "is "
          "in doubt: sample the logarithm of the distance to it, or narrow the --support",
          t->name[axis], pole);
-}
-
-double pole_log_width(const Target *t, const double *x, int axis, double pole)
-{
-    double width = x[axis] - pole;
-    PowerLaw law = pole_fit(t, x, axis, pole, width);
-    double power = law.power > 0 ? law.power : 0; /* also where it is NaN, as q is 0 */
-    if (!(power < 1 - 1e-6))
-        fail("the density is not integrable at %s = %.15g: narrow the --support", t->name[axis],
-             pole);
-    if (law.error > 0.01)
-        pole_refuse(t, axis, pole);
-    return log(fabs(width)) - log1p(-power);
 }

@@ -19,11 +19,10 @@ PowerLaw power_law_fit(const Target *target, const double *x, int axis, double o
 PowerLaw pole_fit(const Target *target, const double *x, int axis, double pole, double width);
 /* How far from the pole that looks, in widths. */
 #define POLE_REACH 65536.0
+#define POLE_MAX_POWER (1 - 1e-6) /* that is taken to be integrable */
 /* The logarithm of the mass within `edge` of the origin, or beyond it; infinite if it diverges. */
 double power_law_mass(PowerLaw law, double edge, bool beyond);
 
 _Noreturn void pole_refuse(const Target *target, int axis, double pole);
-/* x is the last double before a pole on one axis. The mass between them, over the density at x. */
-double pole_log_width(const Target *target, const double *x, int axis, double pole);
 
 #endif

@@ -167,7 +167,8 @@ static bool evaluate(const Sampler *s, Batch *batch, size_t i)
     double x = batch->x[0][i];
     double height = batch->target[i] = sampler_target(s, x);
     double top = batch->envelope[i] = sampler_envelope(s, x);
-    if (height > top + 2 * margin(top) && !cells_find(&s->envelope.cells, x)->left_out)
+    const Cell *cell = height > top + 2 * margin(top) ? cells_find(&s->envelope.cells, x) : NULL;
+    if (cell && !cell->left_out)
         fail("the bound is too small: at x = %.15g the target is %.15g times its envelope", x,
              exp(height - top));
     return batch->level[i] < exp(height - top);

@@ -54,7 +54,8 @@ double target_at(const Target *t, const double *x)
                 "the likelihood of this row is undefined at %s: give a --support on which it is "
                 "defined",
                 target_place(t, x, 6));
-    fail("the density is undefined at %s: give a --support on which it is defined",
+    fail("the density is undefined at %s: give a --support on which it is defined, or write it as "
+         "CONDITION ? ... : 0",
          target_place(t, x, 6));
 }
 

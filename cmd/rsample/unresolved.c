@@ -1,14 +1,17 @@
 #include "unresolved.h"
 
-#include <float.h>
-
+#include "doubt.h"
 #include "pole.h"
 
 #define MAX_DOUBT 1e-4 /* in the mass at a pole, as a share of all */
 
 static double tail_mass(const Target *t, double edge)
 {
-    return power_law_mass(power_law_fit(t, &edge, 0, 0, edge, edge / 4096), fabs(edge), true);
+    double mass =
+        power_law_mass(power_law_fit(t, &edge, 0, 0, edge, edge / 4096), fabs(edge), true);
+    if (mass == INFINITY)
+        doubt_check_point(t, &edge);
+    return mass;
 }
 
 /* On one side of a pole. Away from 0 the next cells are single steps of the doubles, which are
@@ -17,6 +20,8 @@ static double side_mass(const Target *t, double pole, double width, double log_m
 {
     PowerLaw law = pole_fit(t, &pole, 0, pole, width);
     double mass = power_law_mass(law, fabs(width), false);
+    if (mass == INFINITY)
+        doubt_check_point(t, &(double){pole + POLE_REACH * width});
     if (isfinite(mass) && law.error * exp(mass - log_add(mass, log_mass)) > MAX_DOUBT)
         pole_refuse(t, 0, pole);
     bool is_step = pole != 0 && nextafter(pole, pole + 2 * width) == pole + width;
@@ -70,7 +75,7 @@ static void check_loss(const Target *t, Loss loss, double log_mass)
              loss.tail ? "towards" : "at", name, loss.x);
     double share = exp(loss.total - log_add(loss.total, log_mass));
     if (share >= MAX_LEFT_OUT && loss.tail)
-        fail("about %.2g%% of the mass lies beyond the largest double, towards %s = %g: narrow the "
+        fail("about %.2g%% of the mass lies beyond 1e300, towards %s = %g: narrow the "
              "--support, or sample log(%s)",
              100 * share, name, loss.x, name);
     if (share >= MAX_LEFT_OUT)
@@ -96,7 +101,7 @@ double unresolved_settle(Cells *cells, double log_mass, bool atoms)
     Side whole = *t->support.side;
     Loss loss = {-INFINITY, -INFINITY};
     Cell *first = cells->cell, *last = first + cells->count - 1;
-    double lowest = -DBL_MAX, highest = DBL_MAX, kept = -INFINITY;
+    double lowest = first->box.side->from, highest = last->box.side->to, kept = -INFINITY;
     for (; isinf(whole.from) && first < last && first->left_out && first->box.side->to < -1;
          first++)
         lowest = first->box.side->to / 4;
@@ -123,4 +128,16 @@ double unresolved_settle(Cells *cells, double log_mass, bool atoms)
     }
     check_loss(t, loss, log_add(log_mass, kept));
     return kept;
+}
+
+void unresolved_check_corners(const Cells *cells, double log_mass)
+{
+    double share = 0;
+    for (const Cell *c = cells->cell; c < cells->cell + cells->count; c++) {
+        share += c->unresolved && c->guess > 0 ? c->guess * exp(cell_log_area(c) - log_mass) : 0;
+        if (share > MAX_LEFT_OUT)
+            fail("the density is not integrable near %s, or has too much mass there for doubles to "
+                 "resolve: narrow the --support",
+                 target_place(cells->target, c->middle, 6));
+    }
 }

@@ -1,5 +1,4 @@
-/* The mass on the line that doubles cannot resolve: in cells with no finite bound, and beyond the
- * largest double. */
+/* The mass that doubles cannot resolve: in cells with no finite bound, and past the last cells. */
 #ifndef UNRESOLVED_H
 #define UNRESOLVED_H
 
@@ -8,8 +7,11 @@
 /* The most that may be left out, as a share of the mass. */
 #define MAX_LEFT_OUT 1e-7
 
-/* With `atoms`, the mass at each pole is given to a cell that is pinned there. Fails if too much
- * remains to be left out. Returns the logarithm of the mass of the atoms. */
+/* On the line. With `atoms`, the mass at each pole is given to a cell that is pinned there. Fails
+ * if too much remains to be left out. Returns the logarithm of the mass of the atoms. */
 double unresolved_settle(Cells *cells, double log_mass, bool atoms);
+
+/* In a box: fails if the cells that are unresolved matter. */
+void unresolved_check_corners(const Cells *cells, double log_mass);
 
 #endif

@@ -81,7 +81,7 @@ bool dialect_is_note(const char *name)
 
 bool dialect_is_missing(const char *cell)
 {
-    static const char *const marks[] = {"NA", "NaN", "nan", "N/A", "n/a", "<NA>"};
+    static const char *const marks[] = {"NA", "NaN", "nan", "N/A", "n/a", "<NA>", "#N/A"};
     for (size_t i = 0; i < LENGTH(marks); i++)
         if (*cell == *marks[i] && !strcmp(cell, marks[i]))
             return true;
@@ -318,7 +318,7 @@ static int score_header(Cells cells, const Columns *columns, char separator)
 static int find_by_names(Sample *sample, const Columns *columns, Dialect *dialect)
 {
     int header = -1, best = 0, key_column = 0;
-    for (int i = 0; i < MIN(sample->count, MAX_TITLE_LINES); i++) {
+    for (int i = 0; i < MIN(sample->count, MAX_TITLE_LINES + 1); i++) {
         CellKind key = header < 0 ? CELL_WORD : kind_in(sample, i, dialect->separator, key_column);
         if (key != CELL_WORD && key != CELL_BLANK)
             break;

@@ -30,7 +30,7 @@ typedef enum { MATCH_NONE, MATCH_SYNONYM, MATCH_ALIKE, MATCH_EXACT } Match;
 Match dialect_match(const char *field, const char *column);
 /* Whether a column of this name is for people to read. */
 bool dialect_is_note(const char *name);
-/* Whether a cell is empty, or holds what R, pandas or NumPy write for a missing value. */
+/* Whether a cell is empty, or holds what R, pandas, NumPy or Excel write for a missing value. */
 bool dialect_is_missing(const char *cell);
 /* "# " opens a comment among numbers; #N/A does not. */
 bool dialect_is_comment(const char *line);

@@ -71,7 +71,8 @@ RoleWatch *roles_watch(const Table *table, const Role *roles, RoleSearch search)
     for (int c = 0; c < table->width; c++) {
         const char *name = table->header[c];
         pattern_require_utf8(w.place, name, strlen(name));
-        bool harmless = !(search.seek_id || search.seek_end) || table_is_aside(table, c) ||
+        bool seek_end = search.seek_end && (!search.end_by_name || is_named(name, END_NAMES, &end));
+        bool harmless = !(search.seek_id || seek_end) || table_is_aside(table, c) ||
                         is_named(name, INDEX_NAMES, &index);
         if (roles[c] == ROLE_KNOWN || (roles[c] == ROLE_IGNORED && harmless))
             continue;
@@ -120,6 +121,8 @@ static bool could_be_end(const RoleWatch *w, const Suspect *s)
     bool sought = s->role == ROLE_IGNORED ? w->search.seek_end : w->variables > 1;
     bool named = s->role == ROLE_IGNORED && s->named_as_end;
     bool like_end = s->after_time && s->passes_time && s->before_next;
+    if (w->search.end_by_name && s->role == ROLE_IGNORED)
+        return sought && named && s->numbers_only && s->after_time && s->passes_time;
     return sought && s->numbers_only && (named || like_end);
 }
 
@@ -135,10 +138,10 @@ static bool could_be_time(const RoleWatch *w, const Suspect *s)
 static void judge(const RoleWatch *w, const Suspect *s)
 {
     if (could_be_end(w, s))
-        fail_at(w->place,
-                "the column '%.80s' could be the end of an interval: in evidence name that until, "
-                "and in a log give the end a row; or choose the columns with ctbn-tidy",
-                s->name);
+        fail_at(w->place, "the column '%.80s' could be the end of an interval: %s", s->name,
+                w->search.end_advice ? w->search.end_advice
+                                     : "in evidence name that until, and in a log give the end a "
+                                       "row; or choose the columns with ctbn-tidy");
     if (could_be_time(w, s))
         fail_at(w->place,
                 "the column '%.80s' could be a time, not a variable: choose the columns with "

@@ -197,7 +197,7 @@ const char *table_name(const Table *table, Text *room, const char *cell, const c
 
 void table_refuse_missing(const Table *table, const char *cell, const char *column)
 {
-    if (dialect_is_missing(cell) || !strcmp(cell, "#N/A"))
+    if (dialect_is_missing(cell))
         fail_at(table->rows->place,
                 "the value of '%.80s' is missing%s%s%s: fill it in or remove the row; only the "
                 "states of panel data may have gaps, through ctbn-tidy --as panel",

@@ -136,6 +136,18 @@ static const char *unwrap(Parser *p)
     return p->name.data;
 }
 
+_Noreturn static void refuse_call(const Parser *p, const char *name)
+{
+    Text all = {0};
+    for (Op op = OP_EXP; op <= OP_MAX; op++) {
+        text_add(&all, " ");
+        text_add(&all, op_name(op));
+    }
+    fail_at(p->place,
+            "'%.80s' in '%.80s' is not a function: write * for a product, or use one of%s", name,
+            p->text, all.data);
+}
+
 static void parse_name(Parser *p)
 {
     const char *name = unwrap(p);
@@ -145,6 +157,8 @@ static void parse_name(Parser *p)
             parse_call(p, op);
             return;
         }
+    if (at(p, "("))
+        refuse_call(p, name);
     Step step = {OP_NUMBER, 0, M_PI};
     if (!p->vocabulary->name(p->vocabulary->context, name, &step) && strcmp(name, "pi") != 0)
         fail_at(p->place, "'%.80s' in '%.80s' is not a finite number, %s or a function", name,

@@ -142,7 +142,8 @@ static void read_matrix_row(Reader *r)
     int from = r->block.matrix_rows++, size = var->states.count, to = 0;
     char *rest = reader_rest(r);
     if (strstr(rest, "->"))
-        fail_at(place, "write a move as FROM -> TO RATE, with spaces around the arrow");
+        fail_at(place, "write a move as FROM -> TO RATE, with one state on each side, and spaces "
+                       "around the arrow");
     if (from >= size)
         fail_at(place, "expected a keyword: the matrix of '%.80s' has its %d rows", var->name,
                 size);

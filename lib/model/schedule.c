@@ -59,7 +59,11 @@ int settings_read_row(Settings *settings, Table *table, const int *param)
         int i = 0;
         while (settings->params.var[i] != param[column])
             i++;
-        values[i] = rows_number(table->rows, cell, "value") + 0.0;
+        if (!rows_try_number(table->rows, cell, &values[i]))
+            fail_at(place,
+                    "the value '%.40s' of '%.80s' is not a finite number: code groups as 0 and 1",
+                    cell, table->header[column]);
+        values[i] += 0.0;
         symbols_check_range(settings->model->symbols, param[column], values[i], place);
         count++;
     }

@@ -61,6 +61,20 @@ static void add_note(Text *out, const char *file, long line, const char *cause)
     name_add_cell(out, note);
 }
 
+/* The evidence may have come through a pipe, where a line number says little. */
+static const char *with_subject(const Evidence *evidence, long line, const char *cause)
+{
+    static char text[400];
+    for (const Subject *s = evidence->subjects; s < evidence->subjects + evidence->count; s++)
+        for (const Observation *o = s->seen; o < s->seen + s->count; o++)
+            if (o->line == line && o->var != OBSERVED_SETTING) {
+                snprintf(text, sizeof text, "%s (subject '%.80s', time %.15g)", cause,
+                         s->id ? s->id : "0", o->time);
+                return text;
+            }
+    return cause;
+}
+
 static void answer(Server *s, Text *out)
 {
     static const char *const causes[] = {
@@ -90,7 +104,8 @@ static void answer(Server *s, Text *out)
             out, s->symbols->file, invalid,
             "a rate or chance is invalid, or leads to a state that the model's own values do not");
     else if (worst.verdict)
-        add_note(out, s->query->evidence.file, worst.line, causes[worst.verdict]);
+        add_note(out, s->query->evidence.file, worst.line,
+                 with_subject(&s->query->evidence, worst.line, causes[worst.verdict]));
     text_add(out, "\n");
 }
 

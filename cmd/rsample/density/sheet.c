@@ -71,7 +71,7 @@ static int count_float_columns(const Sample *s)
 typedef enum { IS_DATA, IN_DOUBT, IS_HEADER } Verdict;
 
 /* Of a 0 over one column. */
-static Verdict judge_zero(const Sample *s)
+static Verdict judge_zero(const Sample *s, bool floats)
 {
     double least = INFINITY, most = -INFINITY;
     bool sorted = true;
@@ -82,8 +82,10 @@ static Verdict judge_zero(const Sample *s)
         least = fmin(least, value(s, i, 0));
         most = fmax(most, value(s, i, 0));
     }
-    bool far_out = fmax(least, -most) > 3 * (most - least) && s->count > 4;
-    return far_out ? IS_HEADER : sorted ? IS_DATA : IN_DOUBT;
+    double apart = fmax(least, -most), spread = most - least;
+    if (apart > 3 * spread && s->count > 4)
+        return IS_HEADER;
+    return sorted && !floats && apart <= spread ? IS_DATA : IN_DOUBT;
 }
 
 /* pandas names columns 0, 1, ... unless they have names. */
@@ -98,7 +100,7 @@ static Verdict judge_first_row(const Sample *s, bool pairs)
     if (floats < 0)
         return IS_DATA;
     if (s->width == 1)
-        return judge_zero(s);
+        return judge_zero(s, floats);
     if (!pairs)
         return floats ? IS_HEADER : IS_DATA;
     double next = value(s, 1, 0);
@@ -294,19 +296,21 @@ Sheet sheet_read_named(Input *input, List columns, const char *key)
     const Sheet *sheet = &r.sheet;
     for (int c = 0; c < sheet->names.count; c++)
         sheet->names.item[c] = strdup(name_normalise(&(Text){0}, sheet->names.item[c]));
-    bool is_list = !sheet->names.count && r.sample.width == 1 && columns.count == 1;
-    if (!sheet->names.count && !is_list)
+    bool unnamed = !sheet->names.count || !strcmp(*sheet->names.item, "0"); /* as by pandas */
+    bool is_list = unnamed && r.sample.width - sheet->has_row_names == 1 && columns.count == 1;
+    if (unnamed && !is_list)
         fail_at((Place){sheet->file, *r.sample.line},
                 "expected a header above this line, with a name for each of its %d columns%s",
                 r.sample.width, sheet->ambiguous_comma ? "; or write decimal points" : "");
     r.chosen = NEW(int, (size_t)columns.count);
-    for (int i = 0; i < columns.count && !is_list; i++) {
-        int c = find_name(sheet, columns.item[i]);
+    for (int i = 0; i < columns.count; i++) {
+        int c = is_list ? 0 : find_name(sheet, columns.item[i]);
         if (c < 0)
-            fail_at((Place){sheet->file, sheet->header_line},
-                    "'%.80s' is not a column (%.200s), a -D parameter or a variable: name a "
-                    "variable with --support %.80s=A:B",
-                    columns.item[i], list_names(sheet), columns.item[i]);
+            fail_at(
+                (Place){sheet->file, sheet->header_line},
+                "'%.80s' is not a column (%.200s), a -D parameter or a variable: name a "
+                "variable with --support %.80s=A:B, and put a name with spaces in double quotes",
+                columns.item[i], list_names(sheet), columns.item[i]);
         r.chosen[i] = c + sheet->has_row_names;
     }
     r.from = 0;

@@ -64,6 +64,13 @@ static bool can_underflow(Op op)
     return op == OP_EXP || op == OP_ERFC || op == OP_POWER || op == OP_SOFTPLUS || op == OP_LOGPHI;
 }
 
+/* From ordinary numbers, these are infinite only where the true result is. */
+static bool keeps_infinity(Op op)
+{
+    return op == OP_NUMBER || op == OP_NEGATE || op == OP_LOG || op == OP_ADD ||
+           op == OP_SUBTRACT || op == OP_CHOOSE;
+}
+
 bool tape_values(const Tape *tape, Section section, const double *symbols, double *value)
 {
     for (int k = tape->first[section]; k < tape->first[section + 1]; k++) {
@@ -73,7 +80,8 @@ bool tape_values(const Tape *tape, Section section, const double *symbols, doubl
         value[k] = op == OP_NUMBER   ? n->step.number
                    : op == OP_SYMBOL ? symbols[n->step.symbol]
                                      : op_apply(op, v);
-        if (!is_ordinary(value[k]) && (value[k] != 0 || can_underflow(op)))
+        bool exact = value[k] == 0 ? !can_underflow(op) : isinf(value[k]) && keeps_infinity(op);
+        if (!is_ordinary(value[k]) && !exact)
             return false;
     }
     return true;

@@ -83,7 +83,7 @@ Interval interval_divide(Interval a, Interval b)
     if (is_modest(a) && is_modest(b) && b.low.m * b.high.m > 0)
         return span(a.low.m / b.low.m, a.low.m / b.high.m, a.high.m / b.low.m, a.high.m / b.high.m);
     if (b.low.m < 0 && b.high.m > 0)
-        return interval_of(-INFINITY, INFINITY);
+        return a.low.m == 0 && a.high.m == 0 ? a : interval_of(-INFINITY, INFINITY);
     if (b.high.m == 0) /* the sign of a zero tells from which side it is approached */
         b.high.m = b.low.m < 0 ? -0.0 : 0.0;
     if (b.low.m == 0)

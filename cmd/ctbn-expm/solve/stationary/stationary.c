@@ -65,7 +65,7 @@ static bool eliminate(Attempt *a)
         a->lacking = 1.2 * plan.bytes;
     blas_expect(plan.widest / 4); /* threads would only wait on the many small fronts */
     bool solved = plan.count && multifrontal_solve(&plan, in, &out, a->weight);
-    if (solved && in->n > ALWAYS_ELIMINATED)
+    if (solved && in->n > ALWAYS_ELIMINATED / 10) /* a chain may have thousands of small classes */
         report_note("%zu states by elimination, in fronts of up to %zu", in->n, plan.widest);
     fronts_free(&plan);
     sparse_free(&out);
