@@ -140,6 +140,20 @@ static void find_range(Series draws, double range[2])
     free(some);
 }
 
+/* A narrow range far from 0 has long labels, so it gets few. */
+static void set_range(Panel *panel, const double range[2])
+{
+    double width = range[1] - range[0];
+    panel_set(panel, "set xrange [%.17g:%.17g]", range[0], range[1]);
+    if (width < 1e-4 * fabs(range[0])) {
+        double step = pow(10, floor(log10(width / 2)));
+        panel_set(panel, "set xtics %.17g",
+                  width > 10 * step  ? 5 * step
+                  : width > 5 * step ? 2 * step
+                                     : step);
+    }
+}
+
 /* Under a curve, the bars have the same area as it has. */
 static void draw_histogram(Figure *f, Panel *panel, Series draws, Series curve)
 {
@@ -164,8 +178,8 @@ static void draw_histogram(Figure *f, Panel *panel, Series draws, Series curve)
     Series bars = {0};
     for (int i = 0; i < bins; i++)
         series_add(&bars, (double[]){range[0] + (i + 0.5) * step, count[i] * each / step}, 2);
-    panel_set(panel, "set xrange [%.17g:%.17g]; set boxwidth %.17g absolute", range[0], range[1],
-              step);
+    set_range(panel, range);
+    panel_set(panel, "set boxwidth %.17g absolute", step);
     panel_plot(panel,
                "$D%d with boxes fillstyle solid %g border rgb 'white' fillcolor %s title '%s'",
                figure_data(f, bars, 2), curve.count ? 0.35 : 0.7, style_colour(0),
@@ -186,7 +200,7 @@ static void frame_trace(Panel *panel, Series trace)
         series_add(&x, &trace.item[row], 1);
     double range[2];
     find_range(x, range);
-    panel_set(panel, "set xrange [%.17g:%.17g]", range[0], range[1]);
+    set_range(panel, range);
 }
 
 static void draw_line(Figure *f, Sample *s)

@@ -13,9 +13,9 @@ typedef struct {
     bool seek_id;              /* as the table has none */
     bool lone_rows;            /* a subject may have a single row */
     bool seek_end;             /* of the interval that a row starts */
-    bool end_by_name;          /* and only among columns that are named like one */
     bool any_order;            /* of the rows; otherwise a time that goes back is judged at once */
     const char *id_advice, *end_advice; /* the second has a default */
+    bool end_by_name; /* an end is sought only among columns that are named like one */
 } RoleSearch;
 
 #define ROLES_ID_ADVICE                                                                            \
