@@ -12,6 +12,15 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
+# evidence ROW...: writes e.csv.
+evidence() {
+    printf '%s\n' time,until,var,state "$@" >e.csv
+}
+
+decay() {
+    printf 'variable x up dead\ncim x\nup -> dead 1\ninitial x 1 0\n' >m.ctbn
+}
+
 ring() {
     awk -v n="$1" -f "$DATA/ring-tables.awk"
 }

@@ -1,14 +1,5 @@
 load common
 
-# evidence ROW...: writes e.csv.
-evidence() {
-    printf '%s\n' time,until,var,state "$@" >e.csv
-}
-
-decay() {
-    printf 'variable x up dead\ncim x\nup -> dead 1\ninitial x 1 0\n' >m.ctbn
-}
-
 @test "the reference cases, by both routes" {
     for model in "$DATA"/evidence/*.ctbn; do
         case=${model%.ctbn}

@@ -3,14 +3,6 @@ load common
 
 FAULTS=$DATA/faults
 
-evidence() {
-    printf '%s\n' time,until,var,state "$@" >e.csv
-}
-
-decay() {
-    printf 'variable x up dead\ncim x\nup -> dead 1\ninitial x 1 0\n' >m.ctbn
-}
-
 # glimpse COUNT SEED: e.csv has so many observations of path.csv, a path of m.ctbn up to time 10.
 glimpse() {
     ctbn-sample -T 10 --seed "$2" m.ctbn >path.csv

@@ -29,7 +29,7 @@ static StateList *search(const Model *part, double most)
 
 States states_choose(Model *model, VarSet kept, bool dense)
 {
-    double product = joint_size(joint_shape(model, kept)),
+    double product = model_product(model, kept),
            limit = dense ? MAX_TABLE_STATES : JOINT_MAX_STATES;
     double most_listed = dense ? MAX_TABLE_STATES : MAX_LISTED;
     if (isfinite(joint_count_rows(model, kept,

@@ -20,7 +20,7 @@ typedef struct {
 
 static bool reaches_inf(const Question *q)
 {
-    return isinf(q->times.sorted[q->times.distinct - 1]);
+    return isinf(times_last(&q->times));
 }
 
 static void check_usage(const Flags *f, const Query *query)
@@ -77,7 +77,7 @@ static void check_some_time_counts(const Query *query)
     double earliest = INFINITY;
     for (int i = 0; i < query->evidence.count; i++)
         earliest = fmin(earliest, query->evidence.subjects[i].first_time);
-    if (times->sorted[times->distinct - 1] < earliest)
+    if (times_last(times) < earliest)
         fail_usage("with --start first, no subject starts before time %.15g: give -t on the clock "
                    "of the evidence",
                    earliest);

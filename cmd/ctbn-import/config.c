@@ -18,9 +18,7 @@ static void set_param(Config *c, const Setting *setting)
     int param = intern_find(&c->scope.theirs, setting->start->text);
     Phrase phrase;
     double value = read_value(c, setting, &phrase);
-    GROW(c->scope.values.values, c->scope.values.names.count);
-    int known = intern_add(&c->scope.values.names, c->scope.ours[param]);
-    c->scope.values.values[known] = value;
+    params_set(&c->scope.values, c->scope.ours[param], value);
     const char *line[] = {"param ", c->scope.ours[param], " ", phrase.text.data, "\n"};
     for (size_t i = 0; i < LENGTH(line) && c->scope.last[param] == c->scope.now; i++)
         text_add(&c->params, line[i]);

@@ -38,8 +38,8 @@ static void link_readers(Scorer *s)
     size_t widest = 0;
     for (Variable *var = model->vars; var < model->vars + model->count; var++) {
         widest = MAX(widest, (size_t)rates_widest(var));
-        for (int i = 0; !rates_are_tabulated(var) && i < var->formulas->uses.count; i++)
-            PUSH(roots.var, roots.count, var->formulas->uses.var[i]);
+        if (!rates_are_tabulated(var))
+            varset_append(&roots, var->formulas->uses);
     }
     s->room = NEW(Move, widest);
     s->tracker = tracker_new(tracker_plan(model, roots), true);
@@ -104,11 +104,7 @@ static void move(void *scorer, double time, int v, int to)
     s->now = time;
     if (to == s->state[v])
         return;
-    Rates rates = rates_of(s, v);
-    double rate = 0;
-    for (int m = 0; m < rates.count; m++)
-        rate = (int)rates.moves[m].to == to ? rates.moves[m].rate : rate;
-    s->sum += log(rate);
+    s->sum += log(rates_to(rates_of(s, v), to));
     s->pending[s->waiting++] = (Jump){v, to};
 }
 

@@ -71,9 +71,7 @@ static bool improve(Climb *c)
 
 static void check_size(const Model *model, int v, VarSet parents)
 {
-    double configs = 1;
-    for (int i = 0; i < parents.count; i++)
-        configs *= model->vars[parents.var[i]].states.count;
+    double configs = model_product(model, parents);
     if (configs > MODEL_MAX_CONFIGS || configs * model->vars[v].states.count > MODEL_MAX_ROWS)
         fail("the %d parents found for '%.80s' have %.3g configurations, more than a model can "
              "hold: lower --max-parents, or merge states",

@@ -51,7 +51,7 @@ static void check_usage(Plan *plan, Flags *f)
         fail_usage("a question such as -t or --event goes with --totals, or to ctbn-posterior; the "
                    "length of a trajectory is -T");
     question_check_sampled(q);
-    double last = q->when ? q->times.sorted[q->times.distinct - 1] : 0;
+    double last = q->when ? times_last(&q->times) : 0;
     if (f->horizon >= 0 && last > f->horizon)
         fail_usage("-t asks for the time %.15g, past the horizon: raise -T, or leave it out", last);
     if (f->horizon < 0)

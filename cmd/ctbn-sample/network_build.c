@@ -211,8 +211,7 @@ static void link_formulas(Network *net)
         symbols_collect(model->symbols, net->common[tree].factor, &roots);
     for (int leaf = net->first_formula; leaf < net->common[1].first; leaf++) {
         VarSet uses = model->vars[net->leaves[leaf].var].formulas->uses;
-        for (int i = 0; i < uses.count; i++)
-            PUSH(roots.var, roots.count, uses.var[i]);
+        varset_append(&roots, uses);
     }
     net->formulas = tracker_plan(model, roots);
     VarSet places = net->formulas->program.symbols;
@@ -280,9 +279,9 @@ Network *network_build(Model *model, VarSet active, int settings)
     layout_free(&b.layout);
     free(b.contacts.item);
     free(b.method);
-    for (const Clocks *clocks = &b.steady; clocks; clocks = clocks == &b.all ? NULL : &b.all) {
-        free(clocks->node);
-        free(clocks->bound);
-    }
+    free(b.steady.node);
+    free(b.steady.bound);
+    free(b.all.node);
+    free(b.all.bound);
     return net;
 }

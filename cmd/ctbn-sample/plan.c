@@ -37,8 +37,7 @@ static void choose_active(Plan *plan, VarSet seeds)
     const Model *model = plan->model;
     VarSet asked =
         plan->study ? study_variables(plan->study) : choose_variables(&(Choice){0}, model, false);
-    for (int i = 0; i < asked.count; i++)
-        PUSH(seeds.var, seeds.count, asked.var[i]);
+    varset_append(&seeds, asked);
     plan->active =
         plan->study ? graph_ancestors(model, seeds, NEW(bool, (size_t)graph_size(model))) : asked;
     int *order = model_start_order(model, &(int){0});

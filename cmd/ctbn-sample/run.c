@@ -197,7 +197,7 @@ static bool may_need_chains(const Plan *plan)
     bool large = false;
     for (int i = 0; i < plan->evidence->count && !large; i++) {
         Record *record = plan_record(plan, i);
-        large = block_product(plan->model, record->hidden) > CONDITIONAL_SMALL;
+        large = model_product(plan->model, record->hidden) > CONDITIONAL_SMALL;
         record_free(record);
     }
     return large;
@@ -209,7 +209,7 @@ static void run_subjects(Job *job)
     Scene scene = scene_new(&plan->cast);
     bool several = plan->evidence->count > 1;
     plan->chained = several && !plan->rejection &&
-                    block_product(plan->model, plan->active) > CONDITIONAL_SMALL &&
+                    model_product(plan->model, plan->active) > CONDITIONAL_SMALL &&
                     may_need_chains(plan);
     for (int i = 0; i < plan->evidence->count; i++) {
         Record *record = plan_record(plan, i);

@@ -51,10 +51,8 @@ static Target read_target(const Flags *f)
     Params params = params_from_options(f->defines);
     InternTable variables = {0};
     Box support = support_parse(f->support, &params, &variables);
-    if (intern_find(&params.names, "inf") < 0 && intern_find(&variables, "inf") < 0) {
-        GROW(params.values, params.names.count);
-        params.values[intern_add(&params.names, "inf")] = INFINITY;
-    }
+    if (intern_find(&params.names, "inf") < 0 && intern_find(&variables, "inf") < 0)
+        params_set(&params, "inf", INFINITY);
     Target t = {variables.count, variables.key, support};
     if (t.dims > 1)
         check_box(f);

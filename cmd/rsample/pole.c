@@ -4,9 +4,7 @@
 static double height_near(const Target *t, const double *x, int axis, double origin,
                           double distance)
 {
-    Box box = {0};
-    for (int i = 0; i < t->dims; i++)
-        box.side[i] = (Side){x[i], x[i]};
+    Box box = box_at(x, t->dims);
     double a = origin + distance, b = origin + distance * (1 - 0x1p-40);
     box.side[axis] = (Side){fmin(a, b), fmax(a, b)};
     return target_bounds(t, &box).high;
@@ -44,7 +42,6 @@ double power_law_mass(PowerLaw law, double edge, bool beyond)
 void pole_refuse(const Target *t, int axis, double pole)
 {
     fail("the pole at %s = %.15g is not a plain power, so the mass past the last double before it "
-         "is "
-         "in doubt: sample the logarithm of the distance to it, or narrow the --support",
+         "is in doubt: sample the logarithm of the distance to it, or narrow the --support",
          t->name[axis], pole);
 }

@@ -15,4 +15,9 @@ Times times_parse(const char *option, const char *text, bool may_be_negative);
 /* How many of the sorted times are before t: for one of them, its position. */
 size_t times_before(const Times *times, double t);
 
+static inline double times_last(const Times *times)
+{
+    return times->sorted[times->distinct - 1];
+}
+
 #endif

@@ -273,6 +273,12 @@ double params_constant(Place place, const char *text, const Params *params)
     return value;
 }
 
+void params_set(Params *params, const char *name, double value)
+{
+    GROW(params->values, params->names.count);
+    params->values[intern_add(&params->names, name)] = value;
+}
+
 Params params_from_options(List defines)
 {
     Params params = {0};
@@ -284,10 +290,7 @@ Params params_from_options(List defines)
         char *name = alloc_copy(define, (size_t)(equals - define));
         if (!expr_is_identifier(name))
             fail_usage("'%s' cannot name a parameter: use letters, digits and _", name);
-        double value = params_constant(COMMAND_LINE, equals + 1, &params);
-        GROW(params.values, params.names.count);
-        int number = intern_add(&params.names, name);
-        params.values[number] = value;
+        params_set(&params, name, params_constant(COMMAND_LINE, equals + 1, &params));
         free(name);
     }
     return params;

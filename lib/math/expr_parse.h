@@ -26,6 +26,7 @@ typedef struct {
     double *values;
 } Params;
 
+void params_set(Params *params, const char *name, double value);
 /* The parameters of -D NAME=VALUE options. */
 Params params_from_options(List defines);
 /* Parameters are replaced by their values, and the i-th of `symbols` becomes symbol i. */

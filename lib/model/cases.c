@@ -27,10 +27,7 @@ static double count_configs(const CaseSet *set, VarSet *parents)
         for (int i = 0; i < c->condition.count; i++)
             PUSH(parents->var, parents->count, c->condition.terms[i].var);
     varset_sort(parents);
-    double configs = 1;
-    for (int i = 0; i < parents->count; i++)
-        configs *= set->model->vars[parents->var[i]].states.count;
-    return configs;
+    return model_product(set->model, *parents);
 }
 
 bool cases_are_sparse(const CaseSet *set)

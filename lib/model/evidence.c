@@ -325,6 +325,14 @@ Variable *evidence_start_as_seen(const Model *model, const Subject *subject, dou
     return vars;
 }
 
+void evidence_start_free(Variable *vars, const Model *model)
+{
+    for (int v = 0; v < model->count; v++)
+        if (vars[v].start != model->vars[v].start)
+            free(vars[v].start);
+    free(vars);
+}
+
 Evidence evidence_read(Input *input, Settings *settings)
 {
     const Model *model = settings->model;

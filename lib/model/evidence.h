@@ -26,5 +26,6 @@ bool evidence_starts_first(const char *argument);
 Evidence evidence_read(Input *input, Settings *settings);
 /* A copy of a model's variables, in which those that a subject is seen in at a time start so. */
 Variable *evidence_start_as_seen(const Model *model, const Subject *subject, double time);
+void evidence_start_free(Variable *vars, const Model *model);
 
 #endif

@@ -1,5 +1,6 @@
 #include "model/formula.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -151,6 +152,14 @@ void program_free(Program *program)
 {
     free(program->symbols.var);
     free(program->var);
+}
+
+VarSet formula_variables(const Model *model, VarSet symbols)
+{
+    Program program = program_make(model, symbols, INFINITY);
+    VarSet variables = program_variables(&program);
+    program_free(&program);
+    return variables;
 }
 
 /* The lets come first, as they sum up the rest. */

@@ -10,6 +10,8 @@ Expr formula_parse(const Model *model, Place place, const char *text, const char
 Expr formula_parse_density(const Model *model, Place place, const char *text);
 /* The numbers that a variable's states are named by; NULL unless they all are. */
 const double *formula_numbers(const Model *model, int v);
+/* The variables that some symbols depend on, in order. */
+VarSet formula_variables(const Model *model, VarSet symbols);
 
 /* Some symbols that vary, in an order in which they can be computed. */
 typedef struct {

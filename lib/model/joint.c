@@ -105,8 +105,7 @@ JointReader joint_reader(const Model *model, const StateList *list, bool own_val
     for (const Variable *var = model->vars; var < model->vars + model->count; var++) {
         r.widest += (size_t)rates_widest(var);
         if (var->formulas && !rates_are_tabulated(var))
-            for (int i = 0; i < var->formulas->uses.count; i++)
-                PUSH(roots.var, roots.count, var->formulas->uses.var[i]);
+            varset_append(&roots, var->formulas->uses);
     }
     r.own = NEW(Move, r.widest);
     if (roots.count)
@@ -153,9 +152,7 @@ static Rates listed_row(JointReader *r, Move *room)
     for (int v = 0; v < r->model->count && r->index < list->count; v++) {
         Rates own = joint_rates(r, v);
         for (int m = 0; m < own.count && !isnan(own.exit); m++) {
-            statelist_flip(list, r->key, v, r->state[v], (int)own.moves[m].to);
-            uint32_t to = statelist_find(list, r->key);
-            statelist_flip(list, r->key, v, r->state[v], (int)own.moves[m].to);
+            uint32_t to = statelist_after(list, r->key, v, r->state[v], (int)own.moves[m].to);
             if (to == STATELIST_NONE)
                 leaving += own.moves[m].rate;
             else

@@ -178,3 +178,11 @@ int *model_start_order(const Model *model, int *stuck)
     free(order.var);
     return NULL;
 }
+
+double model_product(const Model *model, VarSet set)
+{
+    double product = 1;
+    for (int i = 0; i < set.count; i++)
+        product *= model->vars[set.var[i]].states.count;
+    return product;
+}

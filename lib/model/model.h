@@ -106,6 +106,9 @@ static inline double model_start(const Model *model, int v, const int *state, in
     return var->start ? var->start[rule_block(&var->initial, state) * size + s] : 1.0 / size;
 }
 
+/* The joint states of some variables: the product of their numbers of states. */
+double model_product(const Model *model, VarSet set);
+
 /* Building. A new rule gives each configuration its own block. */
 int model_add_variable(Model *model, const char *name);
 Rule rule_make(const Model *model, const int *parent, int parents);

@@ -53,7 +53,7 @@ void question_check(Question *q)
 void question_check_sampled(Question *q)
 {
     question_check(q);
-    if (q->when && isinf(q->times.sorted[q->times.distinct - 1]))
+    if (q->when && isinf(times_last(&q->times)))
         fail_usage("-t: no trajectory reaches inf; ctbn-expm computes limits");
     if (!q->when && (q->passage || q->entries))
         fail_usage("%s counts up to a time, so it needs -t",

@@ -14,6 +14,15 @@ typedef struct {
     double exit; /* their sum */
 } Rates;
 
+/* Zero if there is no such move. */
+static inline double rates_to(Rates rates, int to)
+{
+    double rate = 0;
+    for (int m = 0; m < rates.count; m++)
+        rate = (int)rates.moves[m].to == to ? rates.moves[m].rate : rate;
+    return rate;
+}
+
 /* No state has more moves than this. */
 int rates_widest(const Variable *var);
 

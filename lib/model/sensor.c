@@ -112,9 +112,7 @@ void sensor_resolve(Reader *r, int s)
 
 VarSet sensor_variables(const Model *model, const Sensor *sensor)
 {
-    Program program = program_make(model, sensor->uses, INFINITY);
-    VarSet variables = program_variables(&program);
-    program_free(&program);
+    VarSet variables = formula_variables(model, sensor->uses);
     if (!variables.count)
         PUSH(variables.var, variables.count, 0);
     return variables;

@@ -51,4 +51,14 @@ static inline void statelist_flip(const StateList *list, uint64_t *key, int v, i
     key[list->field[v].word] ^= (uint64_t)(from ^ to) << list->field[v].shift;
 }
 
+/* The state that a key leads to by a move of one variable. The key is left as it was. */
+static inline uint32_t statelist_after(const StateList *list, uint64_t *key, int v, int from,
+                                       int to)
+{
+    statelist_flip(list, key, v, from, to);
+    uint32_t index = statelist_find(list, key);
+    statelist_flip(list, key, v, from, to);
+    return index;
+}
+
 #endif

@@ -7,6 +7,12 @@ enum {
     SHORT = 4 * FAN /* steps that are left as they are */
 };
 
+void varset_append(VarSet *set, VarSet more)
+{
+    for (int i = 0; i < more.count; i++)
+        PUSH(set->var, set->count, more.var[i]);
+}
+
 void varset_sort(VarSet *set)
 {
     if (!set->count)

@@ -13,6 +13,7 @@ typedef struct {
     int *var;
 } VarSet;
 
+void varset_append(VarSet *set, VarSet more);
 /* Puts a set in rising order, and drops repeats. */
 void varset_sort(VarSet *set);
 /* Where v stands in a set that is in rising order, or -1. */

@@ -30,9 +30,4 @@ void tracker_move(Tracker *tracker, int v, int to);
 /* The values are right only after this. */
 void tracker_settle(Tracker *tracker);
 
-static inline bool tracker_reads(const TrackerPlan *plan, int v)
-{
-    return plan->first[v] < plan->first[v + 1];
-}
-
 #endif

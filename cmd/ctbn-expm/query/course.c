@@ -44,7 +44,7 @@ void course_select(Course *c, const Query *query, VarSet set, const Subject *sub
     if (query->ask == ASK_LOGLIK)
         c->own.count = needed;
     else
-        add_phases(c, schedule, phase, times->sorted[times->distinct - 1]);
+        add_phases(c, schedule, phase, times_last(times));
 }
 
 Model course_open_start(const Course *c, const Query *query, const Model *part)
@@ -52,12 +52,4 @@ Model course_open_start(const Course *c, const Query *query, const Model *part)
     Model own = *part;
     own.vars = evidence_start_as_seen(part, &c->own, query->start_first ? 0 : -1);
     return own;
-}
-
-void course_close_start(Model *own, const Model *part)
-{
-    for (int v = 0; v < part->count; v++)
-        if (own->vars[v].start != part->vars[v].start)
-            free(own->vars[v].start);
-    free(own->vars);
 }

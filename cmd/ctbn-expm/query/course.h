@@ -14,8 +14,7 @@ typedef struct {
 
 /* A course may be used again for another subject. */
 void course_select(Course *course, const Query *query, VarSet set, const Subject *subject);
-/* A subnet's model, with the subject's start; the second frees that. */
+/* A subnet's model, with the subject's start. Its variables are for evidence_start_free. */
 Model course_open_start(const Course *course, const Query *query, const Model *part);
-void course_close_start(Model *own, const Model *part);
 
 #endif

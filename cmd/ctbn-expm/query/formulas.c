@@ -31,14 +31,6 @@ typedef struct {
     Expr open; /* the terms of the last of those columns so far */
 } Share;
 
-static VarSet variables_of(const Model *model, VarSet symbols)
-{
-    Program program = program_make(model, symbols, INFINITY);
-    VarSet variables = program_variables(&program);
-    program_free(&program);
-    return variables;
-}
-
 static Expr alone(int symbol)
 {
     return (Expr){1, alloc_copy(&(Step){OP_SYMBOL, symbol}, sizeof(Step))};
@@ -49,7 +41,7 @@ static void add_part(Parts *p, int mean, Summand term)
     VarSet symbols = {0};
     symbols_collect(p->model->symbols, term.expr, &symbols);
     GROW(p->target, p->count);
-    p->target[p->count] = variables_of(p->model, symbols);
+    p->target[p->count] = formula_variables(p->model, symbols);
     PUSH(p->part, p->count, (Part){mean, term});
     free(symbols.var);
 }
@@ -60,15 +52,13 @@ static bool may_split(const Query *query, int symbol)
 {
     const Model *model = query->source.model;
     const Times *times = &query->question.times;
-    bool endless = query->measure == IN_TOTAL && isinf(times->sorted[times->distinct - 1]);
+    bool endless = query->measure == IN_TOTAL && isinf(times_last(times));
     if (endless || query->question.passage || query->source.matrix.n ||
         settings_affect(query->settings, symbol))
         return false;
     bool *seen = NEW(bool, (size_t)graph_size(model));
     VarSet above = graph_ancestors(model, (VarSet){1, &(int){model->count + symbol}}, seen);
-    double product = 1;
-    for (int i = 0; i < above.count; i++)
-        product *= model->vars[above.var[i]].states.count;
+    double product = model_product(model, above);
     free(seen);
     free(above.var);
     return product > SMALL_PRODUCT;
@@ -95,7 +85,7 @@ static Parts find_parts(const Query *query)
         VarSet all = {0};
         for (int i = -1; i < q->means.count; i++)
             PUSH(all.var, all.count, i < 0 ? q->event : q->mean[i]);
-        all = variables_of(p.model, all);
+        all = formula_variables(p.model, all);
         for (int i = 0; i < p.count; i++)
             p.target[i] = all;
     }

@@ -48,7 +48,7 @@ static Gradient prepare(const Server *s, VarSet set)
         course_select(&course, query, set, &query->evidence.subjects[i]);
         Model start = course_open_start(&course, query, subnet.space.model);
         cohort_add(cohort, &course.own, &start, course.setting);
-        course_close_start(&start, subnet.space.model);
+        evidence_start_free(start.vars, subnet.space.model);
     }
     free(course.own.seen);
     return gradient_new(cohort);

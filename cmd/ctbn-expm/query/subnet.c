@@ -26,8 +26,7 @@ static int count_settings(const Query *query)
         return query->settings->values.count - 1;
     const Times *times = &query->question.times;
     int count = query->schedule.count;
-    while (!query->evidence.count &&
-           query->schedule.phase[count - 1].from > times->sorted[times->distinct - 1])
+    while (!query->evidence.count && query->schedule.phase[count - 1].from > times_last(times))
         count--;
     return count;
 }
@@ -62,7 +61,7 @@ static bool add_starts(const Subnet *subnet, StateList *list, SearchBudget budge
         const Model *part = part_for(subnet, course.setting);
         Model own = course_open_start(&course, query, part);
         fits = reachable_add_start(list, &own, budget);
-        course_close_start(&own, part);
+        evidence_start_free(own.vars, part);
     }
     free(course.own.seen);
     return fits;
@@ -133,9 +132,7 @@ _Noreturn static void refuse(const Model *model, VarSet set, double product)
 static StateList *choose_states(const Query *query, VarSet set, int stop)
 {
     Model *model = first_model(query);
-    double product = 1;
-    for (int i = 0; i < set.count; i++)
-        product *= model->vars[set.var[i]].states.count;
+    double product = model_product(model, set);
     bool fits = memory_holds(product, 0);
     double rows =
         joint_count_rows(model, set, fits ? MAX(SMALL_TABLES, product / 4) : SMALL_TABLES);
@@ -180,7 +177,7 @@ Subnet subnet_open_listed(const Query *query, VarSet set)
 {
     const StateList *list = search(query, set, -1, INFINITY);
     if (!list)
-        refuse(first_model(query), set, joint_size(joint_shape(first_model(query), set)));
+        refuse(first_model(query), set, model_product(first_model(query), set));
     return open_on(query, set, list);
 }
 

@@ -186,8 +186,7 @@ Subnets subnet_cover(const Query *query, const VarSet *targets, int count, int *
  * averages over time do not. */
 static Subnets independent_subnets(Planner *p, const Query *query, VarSet seeds)
 {
-    for (int i = 0; i < query->chosen.count; i++)
-        PUSH(seeds.var, seeds.count, query->chosen.var[i]);
+    varset_append(&seeds, query->chosen);
     if (query->measure != AT_INSTANT && query->chosen.count)
         unite(p, query->chosen.var[0], query->chosen);
     if (query->ask == ASK_PASSAGE)

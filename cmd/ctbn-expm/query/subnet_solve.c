@@ -115,10 +115,11 @@ static void solve_subjects(Solver *s)
         bool own_start = query->start_first || course.setting != setting;
         if (own_start) {
             StateSpace space = subnet_space(s->subnet, course.setting);
-            Model own = course_open_start(&course, query, space.model);
+            const Model *part = space.model;
+            Model own = course_open_start(&course, query, part);
             space.model = &own;
             statespace_start(&space, start);
-            course_close_start(&own, subnet_space(s->subnet, course.setting).model);
+            evidence_start_free(own.vars, part);
             subnet_check_start(s->subnet, start);
         }
         solve_subject(s, &timeline, &course, own_start ? start : s->law, times,

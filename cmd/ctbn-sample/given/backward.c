@@ -95,9 +95,7 @@ static void rate_children(const Pass *p, VarSet places, int target)
             if (shown != s)
                 block_show(block, shown = s, p->scene);
             Rates rates = scene_rates(p->scene, block->children.var[*i]);
-            double rate = target < 0 ? rates.exit : 0;
-            for (int m = 0; target >= 0 && m < rates.count; m++)
-                rate = (int)rates.moves[m].to == target ? rates.moves[m].rate : rate;
+            double rate = target < 0 ? rates.exit : rates_to(rates, target);
             out[s] = isnan(rates.exit) ? 0 : rate;
         }
 }

@@ -200,11 +200,3 @@ VarSet *block_split(const Record *record, const Cast *cast, int *count)
     free(part);
     return parts;
 }
-
-double block_product(const Model *model, VarSet vars)
-{
-    double product = 1;
-    for (int i = 0; i < vars.count; i++)
-        product *= model->vars[vars.var[i]].states.count;
-    return product;
-}

@@ -27,7 +27,6 @@ Block *block_among(const Record *record, const Cast *cast, VarSet vars, const Va
 void block_free(Block *block);
 /* The hidden variables, in parts that are independent given the evidence. */
 VarSet *block_split(const Record *record, const Cast *cast, int *count);
-double block_product(const Model *model, VarSet vars);
 
 static inline void block_show(const Block *block, size_t state, Scene *scene)
 {

@@ -80,8 +80,7 @@ static VarSet union_of(const VarSet *sets, int count)
 {
     VarSet all = {0};
     for (const VarSet *set = sets; set < sets + count; set++)
-        for (int i = 0; i < set->count; i++)
-            PUSH(all.var, all.count, set->var[i]);
+        varset_append(&all, *set);
     varset_sort(&all);
     return all;
 }

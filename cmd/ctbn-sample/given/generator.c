@@ -35,9 +35,7 @@ static double add_moves(Builder *b, size_t state, int place)
         g->fastest = v;
     }
     for (const Move *m = rates.moves; m < rates.moves + rates.count; m++) {
-        statelist_flip(list, b->key, place, b->scene->state[v], (int)m->to);
-        uint32_t to = statelist_find(list, b->key);
-        statelist_flip(list, b->key, place, b->scene->state[v], (int)m->to);
+        uint32_t to = statelist_after(list, b->key, place, b->scene->state[v], (int)m->to);
         if (b->moves == b->room)
             g->moves = alloc_resize(g->moves, b->room *= 2, sizeof *g->moves);
         if (to != STATELIST_NONE) /* else only a later phase reaches this state */

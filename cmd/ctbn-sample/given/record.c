@@ -33,8 +33,7 @@ static void find_hidden(Record *r, const VarSet *sensed)
     VarSet seeds = {0};
     for (size_t i = 0; i < r->count; i++) {
         VarSet vars = involved(&seen[i], sensed);
-        for (int k = 0; k < vars.count; k++)
-            PUSH(seeds.var, seeds.count, vars.var[k]);
+        varset_append(&seeds, vars);
         r->end = vars.count ? MAX(r->end, seen[i].time) : r->end;
     }
     bool *marks = NEW(bool, (size_t)graph_size(model));
@@ -77,12 +76,8 @@ Record *record_new(const Evidence *evidence, int subject, Settings *settings, Sc
 
 void record_free(Record *r)
 {
-    const Model *model = r->settings->made[r->schedule.phase->setting];
-    for (int v = 0; r->first && v < model->count; v++)
-        if (r->opening.vars[v].start != model->vars[v].start)
-            free(r->opening.vars[v].start);
     if (r->first)
-        free(r->opening.vars);
+        evidence_start_free(r->opening.vars, r->settings->made[r->schedule.phase->setting]);
     for (int i = 0; i < r->hidden.count; i++)
         free(r->rows[i].var);
     free(r->rows);

@@ -9,12 +9,6 @@
 #define MAX_TABLE 4096.0 /* rows */
 #define ALL_TABLES 4e6
 
-static void add_all(VarSet *set, VarSet more)
-{
-    for (int i = 0; i < more.count; i++)
-        PUSH(set->var, set->count, more.var[i]);
-}
-
 void cast_prepare(Cast *cast, VarSet vars)
 {
     const Settings *settings = cast->settings;
@@ -30,12 +24,12 @@ void cast_prepare(Cast *cast, VarSet vars)
                 evaluated |= isinf(rates_count_rows(model, *v, most)) || !rates_tabulate(model, *v);
         }
         if (evaluated)
-            add_all(&roots, base->vars[*v].formulas->uses);
+            varset_append(&roots, base->vars[*v].formulas->uses);
         cast->widest = MAX(cast->widest, (size_t)base->vars[*v].states.count);
         any |= evaluated;
     }
     for (int s = 0; s < base->sensors.names.count; s++)
-        add_all(&roots, base->sensors.item[s].uses);
+        varset_append(&roots, base->sensors.item[s].uses);
     if (any)
         cast->formulas = tracker_plan(base, roots);
     free(roots.var);

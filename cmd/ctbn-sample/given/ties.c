@@ -197,7 +197,7 @@ static VarSet grow(Cover *c, int v, int partner)
     take_in(c, v);
     for (int next = partner; next >= 0;) {
         take_in(c, next);
-        double room = c->states / block_product(c->model, c->members), best = 0;
+        double room = c->states / model_product(c->model, c->members), best = 0;
         next = -1;
         for (const int *u = c->near.var; u < c->near.var + c->near.count; u++)
             if (c->pull[*u] > best && c->model->vars[*u].states.count <= room)
@@ -233,7 +233,7 @@ Block **web_cover(const Web *web, const Record *record, const Cast *cast, Cut cu
         int partner = rank < MIN(ties->count, cut.ties) ? ties->item[rank].other : -1;
         bool open = partner >= 0 && !c.covered[*v][rank] &&
                     (!c.placed[*v] || ties->item[rank].strength >= WEAK_TIE) &&
-                    block_product(model, (VarSet){2, (int[]){*v, partner}}) <= cut.states;
+                    model_product(model, (VarSet){2, (int[]){*v, partner}}) <= cut.states;
         if (!open && (rank < TIES_COVERED || c.placed[*v]))
             continue;
         VarSet vars = grow(&c, *v, partner);

@@ -16,6 +16,14 @@ typedef struct {
     Side side[MAX_DIMS];
 } Box;
 
+static inline Box box_at(const double *x, int dims)
+{
+    Box box = {0};
+    for (int i = 0; i < dims; i++)
+        box.side[i] = (Side){x[i], x[i]};
+    return box;
+}
+
 typedef struct {
     double low, high;
     bool suspect; /* it may be negative or undefined somewhere */

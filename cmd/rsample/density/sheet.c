@@ -294,8 +294,10 @@ Sheet sheet_read_named(Input *input, List columns, const char *key)
 {
     Reader r = lay_out(input, key, false, true);
     const Sheet *sheet = &r.sheet;
-    for (int c = 0; c < sheet->names.count; c++)
-        sheet->names.item[c] = strdup(name_normalise(&(Text){0}, sheet->names.item[c]));
+    for (int c = 0; c < sheet->names.count; c++) {
+        const char *name = name_normalise(&(Text){0}, sheet->names.item[c]);
+        sheet->names.item[c] = alloc_copy(name, strlen(name));
+    }
     bool unnamed = !sheet->names.count || !strcmp(*sheet->names.item, "0"); /* as by pandas */
     bool is_list = unnamed && r.sample.width - sheet->has_row_names == 1 && columns.count == 1;
     if (unnamed && !is_list)

@@ -92,14 +92,6 @@ static Bounds row_bounds(const Factor *f, size_t row, Interval range)
                     count * to_log(f, range.high), range.gappy || (!f->is_log && range.low.m < 0)};
 }
 
-static Box box_at(const Factor *f, const double *x)
-{
-    Box box = {0};
-    for (int i = 0; i < f->dims; i++)
-        box.side[i] = (Side){x[i], x[i]};
-    return box;
-}
-
 /* A point is evaluated in doubles, and again in wide numbers only where those fall short. */
 typedef struct {
     const double *x;
@@ -127,7 +119,7 @@ static Wide point_row(const Factor *f, Point *p, size_t row)
     if (ordinary && tape_values(&f->tape, BY_BOTH, NULL, p->value))
         return wide(p->value[f->tape.result]);
     if (!p->range) {
-        Box box = box_at(f, p->x);
+        Box box = box_at(p->x, f->dims);
         p->range = ranges_start(f, &box, false);
     }
     return row_range(f, row, false, p->range).high;
@@ -223,7 +215,7 @@ void factor_over(const Factor *f, const Box *box, const double *centre, Enclosur
 
 Bounds factor_doubt(const Factor *f, const double *x)
 {
-    Box box = box_at(f, x);
+    Box box = box_at(x, f->dims);
     Bounds sum = {0};
     add_bounds(f, &box, true, &sum);
     return sum;

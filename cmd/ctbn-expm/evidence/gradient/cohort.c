@@ -46,9 +46,8 @@ static union Made *look_up(Cache *c, bool *fresh)
 static void add_move(Cohort *cohort, JointReader *reader, int v, Move move, Formula formula)
 {
     Cache *c = cohort->cache;
-    statelist_flip(reader->list, reader->key, v, reader->state[v], (int)move.to);
-    uint32_t to = statelist_find(reader->list, reader->key), from = (uint32_t)reader->index;
-    statelist_flip(reader->list, reader->key, v, reader->state[v], (int)move.to);
+    uint32_t from = (uint32_t)reader->index;
+    uint32_t to = statelist_after(reader->list, reader->key, v, reader->state[v], (int)move.to);
     Expr expr = formula.expr.count ? formula.expr : (Expr){1, &(Step){OP_NUMBER, 0, move.rate}};
     int number = quantities_formula(&cohort->quantities,
                                     to == STATELIST_NONE ? QUANTITY_NO_RATE : QUANTITY_RATE, expr,
