@@ -4,10 +4,49 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/buckets.h"
 #include "model/sensor.h"
 
 #define MAX_TABLE 4096.0 /* rows */
 #define ALL_TABLES 4e6
+
+enum { MANY_PARENTS = 5 };
+
+/* The variable under any setting, if it has a table of the same many parents under all. */
+static const Variable *wide_table(const Settings *settings, int v)
+{
+    const Variable *found = NULL;
+    for (int i = 0; i < settings->values.count; i++) {
+        const Variable *var = settings->made[i] ? &settings->made[i]->vars[v] : NULL;
+        if (!var)
+            continue;
+        VarSet own = rates_parents(var), first = rates_parents(found ? found : var);
+        if (!rates_are_tabulated(var) || own.count < MANY_PARENTS || own.count != first.count ||
+            memcmp(own.var, first.var, (size_t)own.count * sizeof *own.var) != 0)
+            return NULL;
+        found = var;
+    }
+    return found;
+}
+
+static void list_strides(EvaluatorPlan *plan, VarSet vars)
+{
+    int count = plan->settings->model->count;
+    VarSet parents = {0};
+    Stride *strides = NULL;
+    plan->is_kept = NEW(bool, (size_t)count);
+    for (const int *v = vars.var; v < vars.var + vars.count; v++) {
+        const Variable *var = wide_table(plan->settings, *v);
+        plan->is_kept[*v] = var != NULL;
+        for (int i = 0; var && i < rates_parents(var).count; i++) {
+            PUT(strides, parents.count, (Stride){.child = *v, .stride = rates_stride(var, i)});
+            PUSH(parents.var, parents.count, rates_parents(var).var[i]);
+        }
+    }
+    plan->stride = buckets_sort(strides, sizeof *strides, parents.var, parents.count, count,
+                                &plan->first_stride);
+    free(parents.var);
+}
 
 void evaluator_prepare(EvaluatorPlan *plan, VarSet vars)
 {
@@ -37,6 +76,7 @@ void evaluator_prepare(EvaluatorPlan *plan, VarSet vars)
         plan->move_work =
             MAX(plan->move_work, 10 + 1.2 * base->symbols->item[tracked.var[i]].expr.count);
     free(roots.var);
+    list_strides(plan, vars);
 }
 
 Evaluator evaluator_new(const EvaluatorPlan *plan)
@@ -45,6 +85,7 @@ Evaluator evaluator_new(const EvaluatorPlan *plan)
                        .setting = -1,
                        .model = NULL,
                        .state = NEW(int, (size_t)plan->settings->model->count),
+                       .config = NEW(int, (size_t)plan->settings->model->count),
                        .tracker = plan->formulas ? tracker_new(plan->formulas, false) : NULL,
                        .room = NEW(Move, plan->widest)};
 }
@@ -52,6 +93,7 @@ Evaluator evaluator_new(const EvaluatorPlan *plan)
 void evaluator_free(Evaluator *evaluator)
 {
     free(evaluator->state);
+    free(evaluator->config);
     free(evaluator->room);
     if (evaluator->tracker)
         tracker_free(evaluator->tracker);

@@ -47,6 +47,8 @@ void gibbs_use_kernel(Gibbs *g, Kernel kernel)
     free(scheme->blocks);
     if (scheme->kernel == BY_HUBS)
         free(scheme->moved.var);
+    if (scheme->tilts)
+        tilts_free(scheme->tilts);
     *scheme =
         (Scheme){.sites = scheme->sites,
                  .kernel = kernel,
@@ -55,6 +57,8 @@ void gibbs_use_kernel(Gibbs *g, Kernel kernel)
     if (kernel == BY_HUBS)
         scheme->moved = hubs_find(&scheme->sites, g->graph.parents, g->graph.children,
                                   &scheme->blocks, &scheme->count);
+    if (kernel == BY_TILTS)
+        scheme->tilts = tilts_new(&scheme->sites);
     if (kernel == BY_BLOCKS) {
         coupling_measure(&g->graph, g->findings, g->evaluator);
         scheme->blocks = cover_with_blocks(&g->graph, g->findings, BLOCK_LIMITS, &scheme->count);

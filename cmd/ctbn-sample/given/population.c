@@ -29,22 +29,29 @@ Populations populations_new(const Scheme *scheme, const EvaluatorPlan *evaluator
     return all;
 }
 
-void populations_resize(Populations *all, int size)
+/* Particles that are added have no paths. */
+static void set_size(Populations *all, int size)
 {
     int variables = all->scheme->sites.findings->initial.model.count;
     for (Population *p = all->population; p < all->population + all->count; p++) {
-        for (int i = 0; i < all->size; i++) {
+        for (int i = size; i < all->size; i++) {
             for (int v = 0; v < variables; v++)
                 free(p->particle[i].paths[v].item);
             free(p->particle[i].paths);
         }
         p->particle = alloc_resize(p->particle, (size_t)size, sizeof *p->particle);
-        for (int i = 0; i < size; i++)
+        for (int i = all->size; i < size; i++)
             p->particle[i] = (Particle){.paths = NEW(Stays, (size_t)variables)};
         p->turn = 0;
         p->failed = false;
     }
     all->size = size;
+}
+
+void populations_resize(Populations *all, int size)
+{
+    set_size(all, 0);
+    set_size(all, size);
 }
 
 void populations_drop_sweepers(Populations *all)
@@ -93,12 +100,24 @@ double populations_take_work(Populations *all)
     return work;
 }
 
-static void copy_particle(const Scheme *scheme, Particle *to, const Particle *from)
+void particle_copy(const Scheme *scheme, Particle *to, const Particle *from)
 {
     to->energy = from->energy;
     for (const int *v = scheme->moved.var; v < scheme->moved.var + scheme->moved.count; v++) {
         to->paths[*v].count = 0;
         stays_append(&to->paths[*v], from->paths[*v].item, from->paths[*v].count);
+    }
+}
+
+void populations_fill(Populations *all, int size)
+{
+    int before = all->size;
+    set_size(all, size);
+    for (Population *p = all->population; p < all->population + all->count; p++) {
+        bool empty = !p->particle->paths[*all->scheme->moved.var].count;
+        for (int i = empty ? 0 : before; i < size; i++)
+            particle_copy(all->scheme, &p->particle[i],
+                          &(empty ? all->population : p)->particle[i % before]);
     }
 }
 
@@ -118,7 +137,7 @@ static void resample(const Populations *all, Population *p, const double *sums)
         for (; copies[i] > 1; copies[i]--) {
             while (copies[spare])
                 spare++;
-            copy_particle(all->scheme, &p->particle[spare], &p->particle[i]);
+            particle_copy(all->scheme, &p->particle[spare], &p->particle[i]);
             copies[spare] = 1;
         }
     }
@@ -249,7 +268,7 @@ static Annealing finish(Populations *all, Temper now)
         while (all->population[donor].failed)
             donor++;
         for (int i = 0; i < all->size; i++)
-            copy_particle(all->scheme, &all->population[k].particle[i],
+            particle_copy(all->scheme, &all->population[k].particle[i],
                           &all->population[donor].particle[i]);
         donor++;
     }

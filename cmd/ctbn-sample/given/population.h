@@ -27,10 +27,14 @@ typedef struct {
     Sweeper *sweepers;
 } Populations;
 
+void particle_copy(const Scheme *scheme, Particle *to, const Particle *from);
+
 /* Their streams start at `first`. They have no particles yet. */
 Populations populations_new(const Scheme *scheme, const EvaluatorPlan *evaluator_plan, int count,
                             uint64_t seed, uint64_t first);
 void populations_resize(Populations *all, int size);
+/* Changes their size, and keeps or copies particles. An empty one copies those of the first. */
+void populations_fill(Populations *all, int size);
 void populations_free(Populations *all);
 /* Call before the scheme changes. */
 void populations_drop_sweepers(Populations *all);

@@ -16,6 +16,7 @@ void sweeper_open(Sweeper *s, const Scheme *scheme, const EvaluatorPlan *evaluat
                    .bridge = {.most_work = MAX_UPDATE, .most_kept = KEPT_WEIGHTS},
                    .known = NEW(Generators, (size_t)scheme->count)};
     s->redrawer = redrawer_new(&scheme->sites, &s->evaluator);
+    s->proposer = scheme->tilts ? proposer_new(scheme->tilts, &s->evaluator) : NULL;
 }
 
 void sweeper_close(Sweeper *s)
@@ -29,6 +30,8 @@ void sweeper_close(Sweeper *s)
     bridge_free(&s->bridge);
     energy_room_free(&s->room);
     redrawer_free(s->redrawer);
+    if (s->proposer)
+        proposer_free(s->proposer);
     evaluator_free(&s->evaluator);
     *s = (Sweeper){0};
 }
@@ -147,6 +150,9 @@ void sweep(Sweeper *s, Particle *particle, Temper temper)
             move_hub(s, particle, moved.var[k % moved.count], temper);
         return;
     }
+    if (s->scheme->tries)
+        s->work +=
+            proposer_resample(s->proposer, particle->paths, s->scheme->tries, s->random).work;
     s->work += redraw_sweep(s->redrawer, moved, particle->paths, temper, s->random, &s->fastest);
     if (s->scheme->kernel == BY_BLOCKS)
         sweep_blocks(s, particle->paths);

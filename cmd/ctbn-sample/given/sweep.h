@@ -3,12 +3,14 @@
 #define GIVEN_SWEEP_H
 
 #include "given/backward.h"
+#include "given/importance.h"
 #include "given/redraw.h"
 
 typedef enum {
     BY_HUBS,   /* as in hubs.h */
     BY_SITES,  /* each variable in turn, as in redraw.h */
     BY_BLOCKS, /* the same, and then each block, exactly; this one is never tempered */
+    BY_TILTS,  /* whole paths, as in importance.h; nor is this one */
 } Kernel;
 
 /* What all chains share. */
@@ -19,6 +21,8 @@ typedef struct {
     bool retimes; /* after the variables and blocks, as in retime.h */
     int count;
     Block **blocks; /* that are drawn in turn; or the parts that the hubs leave */
+    Tilts *tilts;
+    int tries; /* of those, in a sweep */
 } Scheme;
 
 typedef struct {
@@ -32,6 +36,7 @@ typedef struct {
     const Scheme *scheme;
     Evaluator evaluator;
     Redrawer *redrawer;
+    Proposer *proposer;
     EnergyRoom room;
     Bridge bridge;
     Generators *known; /* by block */

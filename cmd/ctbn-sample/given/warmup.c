@@ -1,5 +1,7 @@
 #include "given/warmup.h"
 
+#include "given/adapt.h"
+
 enum { FIRST_WINDOW = 16, LAST_WINDOW = 1 << 14 }; /* turns */
 /* A longer run is worth trying if the level of disagreement has fallen to the first share. While it
  * costs little of the budget, the second share in two doublings is enough. */
@@ -20,6 +22,10 @@ enum { MOST_PARTICLES = 2048, FIRST_PARTICLES = 128, HUB_PARTICLES = 16, TIGHT_P
 
 #define TIGHT 6.0 /* about the logarithm of the factor by which a parent changes a rate */
 #define BLOCK_SHARE 0.15
+#define TILT_SHARE 0.4  /* of the budget, for fitting proposals */
+#define TILT_WORK 2.5e6 /* the most for them in one turn */
+#define TILT_USEFUL 2e9 /* and in moving a usual path */
+#define USUAL_DRAWS 2000.0
 #define CROWD 40.0 /* variables */
 
 static const Floors SITE_FLOORS = {.moves = 0.3, .start = 0.5, .crowd = 1};
@@ -32,8 +38,10 @@ static void choose_thinning(Gibbs *g)
     int window = g->window;
     double time = g->time;
     int draws_per_time = g->scheme.moved.count < GIBBS_MANY ? 4 : 2;
-    static const char *const kernels[] = {
-        [BY_HUBS] = "hubs", [BY_SITES] = "variables", [BY_BLOCKS] = "blocks"};
+    static const char *const kernels[] = {[BY_HUBS] = "hubs",
+                                          [BY_SITES] = "variables",
+                                          [BY_BLOCKS] = "blocks",
+                                          [BY_TILTS] = "whole paths"};
     double spare = MIN(2 * time, window * g->count / (double)g->draws.count);
     g->thinning = (int)ceil(MAX(MAX(time / draws_per_time, spare), 1));
     report_note("%d chains on %s: %d sweeps of warm-up, an autocorrelation time of %.3g "
@@ -93,14 +101,18 @@ static bool afford_blocks(Gibbs *g)
     return !g->dear_blocks;
 }
 
+static bool is_tight(const Gibbs *g)
+{
+    return g->graph.tightest > TIGHT && g->graph.vars.count < GIBBS_MANY;
+}
+
 /* Variables that hold each other fast may have paths that only a block can reach, and chains that
  * all lack those would agree. So they have blocks from the start. */
 static bool settle_by_any(Gibbs *g, double bound)
 {
     if (g->scheme.kernel == BY_HUBS)
         return settle(g, bound);
-    bool tight = g->graph.tightest > TIGHT && g->graph.vars.count < GIBBS_MANY;
-    if (!tight || !afford_blocks(g)) {
+    if (!is_tight(g) || !afford_blocks(g)) {
         if (settle(g, bound))
             return true;
         if (!afford_blocks(g))
@@ -167,6 +179,27 @@ static bool grow_until_agreed(Gibbs *g, int size)
     }
 }
 
+/* Annealing gives the first particles, whether or not they all meet the evidence. Returns whether
+ * the proposals are good enough to be used. */
+static bool fit_tilts(Gibbs *g, int size)
+{
+    gibbs_use_kernel(g, BY_TILTS);
+    if (g->scheme.tilts)
+        g->annealing = anneal(g, size, 1);
+    if (g->scheme.tilts && (g->annealing == ANNEALED || g->annealing == NO_PATH_FOUND)) {
+        double given = TILT_SHARE * g->budget, left = given;
+        Efficiency e = adapt_tilts(&g->all, USUAL_DRAWS, &left);
+        g->budget -= given - left;
+        if (e.usual * e.work < TILT_USEFUL) {
+            g->scheme.tries = (int)ceil(fmin(e.tries, TILT_WORK / e.work));
+            g->annealing = ANNEALED;
+            return true;
+        }
+    }
+    gibbs_use_kernel(g, BY_SITES);
+    return false;
+}
+
 static bool reach_agreement(Gibbs *g)
 {
     gibbs_use_kernel(g, BY_HUBS);
@@ -178,9 +211,11 @@ static bool reach_agreement(Gibbs *g)
     if (g->graph.vars.count < GIBBS_MANY)
         coupling_measure(&g->graph, g->findings, g->evaluator);
     reference_fit(&g->scheme.sites, g->evaluator, SITE_FLOORS);
-    /* Tight variables can hold a minor explanation that only numbers will find. */
     int size = affordable_particles(g, FIRST_WORK);
-    if (g->graph.tightest > TIGHT && size < TIGHT_PARTICLES)
+    if (is_tight(g) && fit_tilts(g, size))
+        return settle(g, GIBBS_AGREEMENT);
+    /* Tight variables can hold a minor explanation that only numbers will find. */
+    if (is_tight(g) && size < TIGHT_PARTICLES)
         size = MIN(affordable_particles(g, g->budget / 3), TIGHT_PARTICLES);
     return grow_until_agreed(g, size);
 }
