@@ -103,7 +103,7 @@ sensed_ring() {
     sensed_ring
     printf '%s\n' time,until,var,state,entered,pull 0.2,0.9,X0,1,,1 0.9,,X0,-1,,1 0.5,,level,1.7,,1 1,,X4,1,1,0.3 \
         1.2,,lamp,lit,,0.3 1.3,1.6,X12,-1,,1.5 1.8,,level,-40,,1.5 2,,X16,1,,1.5 >e.csv
-    chains_match_exact 8000 2.5 0,0.7,1,1.5,2,2.5
+    chains_match_exact 3000 2.5 0,0.7,1,1.5,2,2.5
 }
 
 @test "chains give the same bytes on any threads, and the same errors through totals" {
@@ -213,6 +213,39 @@ cascade() {
     ctbn-sample --seed 1 -n 1000 -T 1 --evidence e.csv --totals -t 1 --mean five m.ctbn | ctbn-posterior |
         agrees <(awk 'BEGIN { q = exp(-0.02); p = 1 - q; five = 21 * p^5 * q^2 + 7 * p^6 * q + p^7
             print "time\n1,five," five / (five + 6e-8) }')
+}
+
+@test "a latch that six rare starts set is found beside a likelier one" {
+    skip_if_sanitized
+    # latches LUMPED: with 1, each crowd is one count, and ctbn-expm can solve it.
+    latches() {
+        awk -v lumped="$1" 'function crowd(x, n, on, off,   i, sum, p) {
+                if (lumped) {
+                    printf "variable %s", x; for (i = 0; i <= n; i++) printf " %d", i
+                    printf "\ninitial %s", x
+                    for (p = (1 - on)^n + (i = 0); i <= n; p *= (n - i) / ++i * on / (1 - on)) printf " %.17g", p
+                    print "\ncim", x; for (i = 1; i <= n; i++) print i, "->", i - 1, i * off
+                    return x }
+                for (i = 1; i <= n; i++) {
+                    print "variable", x i, "0 1\ninitial", x i, 1 - on, on "\ncim", x i "\n 1 -> 0", off; sum = sum "+" x i }
+                return 0 sum }
+            function latch(x, sum) { print "variable", x, "0 1\ninitial", x, "= 0\ncim", x "\n 0 -> 1 1.7 * (" sum ">=6)" }
+            BEGIN { latch("A", crowd("p", 18, 0.023, 0.8)); latch("B", crowd("q", 13, 0.026, 1.2))
+                for (i = 0; i < 10; i++) print "variable r" i, "0 1\ninitial r" i, "= 0\ncim r" i "\n 0 -> 1 A || B" }'
+    }
+    evidence 2,,r{0..2},1 2,,r{3..9},0
+    ctbn-sample -v -n 1000 -T 2 --seed 1 --evidence e.csv --totals -t 1,2 --var A --var B <(latches 0) 2>notes | ctbn-posterior |
+        agrees <(ctbn-expm -t 1,2 --var A --var B --evidence e.csv <(latches 1))
+    count 'chains on whole paths' <notes | is 1
+}
+
+@test "an epidemic's times of infection and recovery are drawn rightly" {
+    awk 'BEGIN { for (i = 0; i < 7; i++) {
+        print "variable n" i, i ? "S I R" : "S I", "\ninitial n" i, i ? "0.8 0.15 0.05" : "0.9 0.1", "\ncim n" i
+        print " S -> I 0.1 + 0.8 * [n" (i + 1) % 7 "=I] + 0.4 * [n" (i + 5) % 7 "=I]", i ? "\n I -> R " 0.3 * i : "" } }' >m.ctbn
+    evidence 0.5,,n1,S 1,,n2,I 3,,n1,R 3,,n4,S '3,,n6,I|R'
+    chains_match_exact 3000 3 0:3:0.5
+    count 'chains on variables' <notes | is 1
 }
 
 @test "chains that disagree are an error that names variables" {

@@ -4,6 +4,7 @@
 #ifndef MATH_RANDOM_H
 #define MATH_RANDOM_H
 
+#include <math.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -36,6 +37,13 @@ static inline double random_exponential(Random *random)
         random->exponentials_left = RANDOM_BATCH;
     }
     return random->exponentials[--random->exponentials_left];
+}
+
+/* Between 0 and 1, with a density that falls at a rate which is not negative. */
+static inline double random_truncated_exponential(Random *random, double rate)
+{
+    double u = random_uniform(random);
+    return rate > 1e-12 ? -log1p(u * expm1(-rate)) / rate : u;
 }
 
 #endif

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from checks import agree
-from measure import cost, shell, show, timed
+from measure import cost, rows, shell, show, timed
 from models import ROOT, ring_file
 from test_draws import CAV_PRIOR, FIT, effective_size, interval
 from test_fit import FITS, fit_command, model_text, msm
@@ -48,6 +48,24 @@ def evidence():
     errors = np.loadtxt("ring100.csv", delimiter=",", skiprows=1, usecols=4)
     show("  the greatest standard error", errors.max(), most=0.012)
     show("ring 1000 given 5,000, over that", costs[1] / costs[0], "x", most=12)
+    epidemic()
+
+
+def epidemic():
+    """The reference is from a long Metropolis run on the times of infection and recovery."""
+    data = ROOT / "tests/data"
+    rates = "-v beta=0.5 -v gamma=0.5 -v seed=0.02"
+    shell(f"awk {rates} -f {data}/sir.awk {data}/formulas/regular.edges >sir.ctbn")
+    draw = f"ctbn-sample -j 1 -n 500 -T 5 --seed 1 --evidence {data}/sir-tests.csv sir.ctbn"
+    cpu, table = timed(f"{draw} --totals -t 2,5 | ctbn-posterior")
+    ours, theirs = (
+        {(float(row["time"]), row["var"], row["state"]): float(row["probability"]) for row in law}
+        for law in (rows(table), rows((data / "sir-posterior.csv").read_text()))
+    )
+    error = np.sqrt(np.mean([(ours[key] - theirs[key]) ** 2 for key in ours]))
+    agree("SIR on 1,000 nodes, root mean square error", error, 0, 0.025)
+    show("SIR on 1,000 nodes given 300 tests, 500 draws", cpu, "s", most=2 * yardstick())
+    show("  its root mean square error", error, most=0.02)
 
 
 def fit(command):

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "given/progressive.h"
 #include "math/wide.h"
 
 /* The rate of the Poisson process is so many times the fastest exit rate, and so many points for
@@ -13,22 +14,15 @@
  * few stays after its parents move, and otherwise as so many points in the span. */
 #define BURST_STAYS 3.0
 #define SPAN_POINTS 12.0
-enum { MAX_POINTS = 1 << 22, FEW_EVENTS = 24 };
-
-/* A move of a neighbour. */
-typedef struct {
-    double time;
-    const Neighbour *neighbour;
-    int from, to;
-} Event;
+enum { MAX_POINTS = 1 << 22 };
 
 struct Redrawer {
     const Sites *sites;
     Evaluator *evaluator;
     bool met_invalid;
     double work;
-    size_t events, event_room;
-    Event *event;
+    Events events;
+    Pieces pieces;
     /* Of the site at hand, at the time reached. */
     double *rate;       /* by transition */
     int *terms;         /* by transition: the influences that are not 0 */
@@ -80,8 +74,9 @@ Redrawer *redrawer_new(const Sites *sites, Evaluator *evaluator)
 
 void redrawer_free(Redrawer *r)
 {
-    void *arrays[] = {r->event,      r->rate,   r->terms, r->potential, r->drain,  r->exits,
-                      r->log_weight, r->weight, r->time,  r->factor,    r->before, r};
+    void *arrays[] = {
+        r->events.item, r->pieces.piece, r->rate, r->terms,  r->potential, r->drain, r->exits,
+        r->log_weight,  r->weight,       r->time, r->factor, r->before,    r};
     for (size_t i = 0; i < LENGTH(arrays); i++)
         free(arrays[i]);
 }
@@ -260,33 +255,17 @@ static inline void run_to(Filter *f, double time)
     }
 }
 
-/* The rate of an additive child's move, but for what the site gives. */
-static double rate_from_others(const Filter *f, const Site *child, int m, double time)
-{
-    double rate = child->base[m];
-    for (const Influence *i = child->influence; i < child->influence + child->influences; i++) {
-        const Stay *stay = f->paths[i->parent].item;
-        while (stay->until < time)
-            stay++;
-        rate += i->parent == f->site->var ? 0 : i->rate[stay->state * child->count + m];
-    }
-    f->r->work += 2 * child->influences;
-    return rate;
-}
-
 /* A child's move has a rate that depends on the site's state. */
 static inline void weigh_move(Filter *f, const Event *event)
 {
     const Neighbour *n = event->neighbour;
     const Site *child = &f->r->sites->site[n->var];
     int m = site_transition(child, event->from, event->to), size = f->site->size;
-    bool matters = !n->gives;
-    for (int s = 1; s < size && !matters; s++)
-        matters = n->gives[s * child->count + m] != n->gives[m];
-    if (!matters)
+    if (n->gives && !event_matters(f->site, child, event, m))
         return;
-    double others = n->gives ? rate_from_others(f, child, m, event->time) : 0;
-    f->r->work += size * (n->gives ? 8 : 8 + f->r->evaluator->plan->move_work);
+    double others = n->gives ? event_rate_from_others(f->site, child, event, m, f->paths) : 0;
+    f->r->work +=
+        size * 8 + (n->gives ? 2 * child->influences : size * f->r->evaluator->plan->move_work);
     for (int s = 0; s < size; s++) {
         double rate = n->gives ? others + n->gives[s * child->count + m]
                                : rates_to(rates_given(f, n->var, s), event->to);
@@ -353,37 +332,6 @@ static void take_step(Filter *f, size_t number)
     }
 }
 
-static int compare_events(const void *a, const void *b)
-{
-    return compare_doubles(&((const Event *)a)->time, &((const Event *)b)->time);
-}
-
-static inline void add_events(Redrawer *r, const Neighbour *n, const Stays *path)
-{
-    if (r->events + path->count > r->event_room) {
-        r->event_room = 2 * (r->events + path->count);
-        r->event = alloc_resize(r->event, r->event_room, sizeof *r->event);
-    }
-    for (const Stay *stay = path->item; stay->until < INFINITY; stay++)
-        r->event[r->events++] =
-            (Event){.time = stay->until, .neighbour = n, .from = stay->state, .to = stay[1].state};
-}
-
-static inline void sort_events(Event *event, size_t count)
-{
-    if (count > 4 * FEW_EVENTS) {
-        qsort(event, count, sizeof *event, compare_events);
-        return;
-    }
-    for (size_t i = 1; i < count; i++) {
-        Event own = event[i];
-        size_t at = i;
-        for (; at && event[at - 1].time > own.time; at--)
-            event[at] = event[at - 1];
-        event[at] = own;
-    }
-}
-
 static double weigh_start(const Filter *f, int v)
 {
     const int *state = f->r->evaluator->state;
@@ -413,7 +361,7 @@ static inline void open_filter(Filter *f)
 {
     Redrawer *r = f->r;
     const Site *site = f->site;
-    r->events = r->points = 0;
+    r->points = 0;
     for (int m = 0; m < site->count; m++) {
         r->rate[m] = f->alone ? site->transition[m].reference : site->additive ? site->base[m] : 0;
         r->terms[m] = 0;
@@ -429,9 +377,7 @@ static inline void open_filter(Filter *f)
         add_neighbour(f, n, path->item->state, 1);
         if (n->evaluated)
             evaluator_set(r->evaluator, n->var, path->item->state);
-        add_events(r, n, path);
     }
-    sort_events(r->event, r->events);
     evaluate_rates(f);
     weigh_starts(f);
 }
@@ -442,7 +388,7 @@ static void filter_forward(Filter *f)
     const Timeline *t = &f->r->sites->findings->timeline;
     VarSet steps = f->site->steps;
     open_filter(f);
-    const Event *event = f->r->event, *end = event + f->r->events;
+    const Event *event = f->r->events.item, *end = event + f->r->events.count;
     for (int i = 0; i <= steps.count; i++) {
         double time = i < steps.count ? t->step[steps.var[i]].time : t->end;
         if (time > f->now) {
@@ -518,8 +464,17 @@ static bool draw_backward(Filter *f, Stays *path)
 
 static bool redraw(Redrawer *r, int v, Stays *paths, Temper temper, bool alone, Random *random)
 {
+    const Site *site = &r->sites->site[v];
+    r->events.count = 0;
+    if (!alone)
+        events_gather(&r->events, site, paths);
+    if (site->progressive &&
+        progressive_redraw(r->sites, site, &r->events, paths, temper, random, &r->pieces)) {
+        r->work += 30 + 5 * site->neighbours + 35 * (double)r->events.count;
+        return true;
+    }
     Filter f = {.r = r,
-                .site = &r->sites->site[v],
+                .site = site,
                 .paths = paths,
                 .temper = temper,
                 .alone = alone,
@@ -529,8 +484,8 @@ static bool redraw(Redrawer *r, int v, Stays *paths, Temper temper, bool alone, 
                 .own = paths[v].item};
     filter_forward(&f);
     double entries = f.site->size + f.site->count;
-    r->work +=
-        60 + 5 * f.site->neighbours + entries * (8 * (double)r->events + 10 * (double)r->points);
+    r->work += 60 + 5 * f.site->neighbours +
+               entries * (8 * (double)r->events.count + 10 * (double)r->points);
     if (r->points >= MAX_POINTS)
         r->work = INFINITY;
     return r->points < MAX_POINTS && draw_backward(&f, &paths[v]);

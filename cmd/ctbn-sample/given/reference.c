@@ -144,6 +144,23 @@ static bool may_follow(const Findings *findings, const Site *site)
     return true;
 }
 
+/* It and its children must follow the model with additive rates, and only sightings tell of it. */
+static bool is_progressive(const Sites *sites, const Site *site)
+{
+    const Findings *findings = sites->findings;
+    bool plain = site->follows && site->additive && !site->children.count &&
+                 !site->starters.count &&
+                 !findings->initial.model.vars[site->var].initial.parents &&
+                 site->size <= SITE_PROGRESSIVE_STATES && site->count == site->size - 1;
+    for (int m = 0; plain && m < site->count; m++)
+        plain = site->transition[m].from == m && site->transition[m].to == m + 1;
+    for (int i = 0; plain && i < site->steps.count; i++)
+        plain = findings->timeline.step[site->steps.var[i]].kind == STEP_SEE;
+    for (int i = 0; plain && i < site->dependents.count; i++)
+        plain = sites->site[site->dependents.var[i]].follows;
+    return plain;
+}
+
 void reference_fit(Sites *sites, Evaluator *evaluator, Floors least)
 {
     enum { RUNS = 12 };
@@ -169,6 +186,8 @@ void reference_fit(Sites *sites, Evaluator *evaluator, Floors least)
                      is_root ? ROOT_START : least.start * least.crowd);
         finish_rates(&sites->site[*v], least, span > 0 ? span : 1, is_root);
     }
+    for (const int *v = vars.var; v < vars.var + vars.count; v++)
+        sites->site[*v].progressive = is_progressive(sites, &sites->site[*v]);
 }
 
 typedef struct {

@@ -21,9 +21,8 @@ static void exchange(Wait *a, Wait *b, Random *random)
 {
     if (a->exit < b->exit)
         SWAP(a, b);
-    double sum = a->length + b->length, decay = (a->exit - b->exit) * sum;
-    double u = random_uniform(random);
-    a->length = sum * (decay > 1e-12 ? -log1p(u * expm1(-decay)) / decay : u);
+    double sum = a->length + b->length;
+    a->length = sum * random_truncated_exponential(random, (a->exit - b->exit) * sum);
     b->length = sum - a->length;
 }
 

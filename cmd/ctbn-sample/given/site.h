@@ -6,6 +6,8 @@
 
 #include "model/rates.h"
 
+enum { SITE_PROGRESSIVE_STATES = 3 };
+
 /* A move that the variable makes under some parents. */
 typedef struct {
     int from, to;
@@ -37,6 +39,7 @@ typedef struct {
     int *first;                               /* by state, and one more: its transitions */
     double *reference_start, *reference_exit; /* by state */
     bool follows;       /* the model: the reference law then adds the model's own rates to those */
+    bool progressive;   /* as in progressive.h */
     double start_share; /* of the model's initial law, which it adds likewise */
     double pace;        /* its moves in a unit of time, roughly */
     VarSet parents, dependents; /* through rates */

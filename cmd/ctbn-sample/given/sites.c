@@ -11,8 +11,18 @@ static VarSet start_parents(const Model *model, int v)
     return (VarSet){model->vars[v].initial.parents, model->vars[v].initial.parent};
 }
 
-static Site site_new(const Findings *findings, int v)
+/* Takes over a table, and returns the one that is kept. */
+static double *share_table(Sites *sites, double *table, int count)
 {
+    int number;
+    intern_insert(&sites->tables, table, (size_t)count * sizeof *table, &number);
+    free(table);
+    return (double *)sites->tables.key[number];
+}
+
+static Site site_new(Sites *sites, int v)
+{
+    const Findings *findings = sites->findings;
     const Settings *settings = findings->evidence->settings;
     const Model *model = &findings->initial.model;
     Site site = {.var = v, .size = model->vars[v].states.count, .parents = graph_parents(model, v)};
@@ -27,6 +37,8 @@ static Site site_new(const Findings *findings, int v)
     site.reference_start = NEW(double, (size_t)site.size);
     site.reference_exit = NEW(double, (size_t)site.size);
     site.additive = !findings->switches.count && additive_split(model, &site);
+    for (Influence *i = site.influence; i && i < site.influence + site.influences; i++)
+        i->rate = share_table(sites, i->rate, model->vars[i->parent].states.count * site.count);
     varset_append(&site.steps, findings->steps[varset_position(findings->hidden, v)]);
     varset_append(&site.steps, findings->switches);
     varset_sort(&site.steps);
@@ -68,6 +80,7 @@ static void link_additive_child(Linker *l, const Site *child)
     for (int s = 0; s < site->size; s++)
         for (int m = 0; m < child->count; m++)
             n->drains[child->transition[m].from * site->size + s] += n->gives[s * child->count + m];
+    n->drains = share_table(l->sites, n->drains, child->size * site->size);
 }
 
 static void link_other_child(Linker *l, const Site *child)
@@ -121,7 +134,7 @@ Sites sites_new(const Findings *findings, VarSet vars)
                    .site = NEW(Site, (size_t)model->count),
                    .start_order = model_start_order(model, &(int){0})};
     for (const int *v = vars.var; v < vars.var + vars.count; v++)
-        sites.site[*v] = site_new(findings, *v);
+        sites.site[*v] = site_new(&sites, *v);
     for (const int *v = vars.var; v < vars.var + vars.count; v++) {
         VarSet parents = sites.site[*v].parents, starters = start_parents(model, *v);
         for (const int *p = parents.var; p < parents.var + parents.count; p++)
@@ -142,12 +155,8 @@ Sites sites_new(const Findings *findings, VarSet vars)
 
 static void site_free(Site *site)
 {
-    for (int i = 0; i < site->influences; i++)
-        free(site->influence[i].rate);
-    for (int i = 0; i < site->neighbours; i++) {
-        free(site->neighbour[i].drains);
+    for (int i = 0; i < site->neighbours; i++)
         free(site->neighbour[i].readers.var);
-    }
     void *arrays[] = {site->transition,     site->first,        site->reference_start,
                       site->reference_exit, site->parents.var,  site->dependents.var,
                       site->base,           site->influence,    site->neighbour,
@@ -160,6 +169,7 @@ void sites_free(Sites *sites)
 {
     for (int i = 0; i < sites->vars.count; i++)
         site_free(&sites->site[sites->vars.var[i]]);
+    intern_free(&sites->tables);
     free(sites->site);
     free(sites->start_order);
 }

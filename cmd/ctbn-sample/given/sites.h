@@ -11,6 +11,8 @@ typedef struct {
     VarSet vars;
     Site *site;       /* by variable */
     int *start_order; /* of all the model's variables, each after the parents of its start */
+    InternTable
+        tables; /* of rates: sites that are alike share them, which keeps them in the cache */
 } Sites;
 
 /* The set holds the ancestors of its members, and must last. */

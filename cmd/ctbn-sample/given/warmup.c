@@ -13,6 +13,8 @@ enum { FIRST_WINDOW = 16, LAST_WINDOW = 1 << 14 }; /* turns */
 #define FIRST_WORK 8e8
 #define WARM_WORK 1.2e10
 #define WARM_VARIABLES 500.0
+#define THINNING_WORK                                                                              \
+    1e9                  /* for the draws, within which those of many variables are thinned fully */
 #define USUAL_STEPS 40.0 /* of an annealing */
 #define BUDGET_SHARE 0.8 /* for one annealing */
 #define LEAST_GROWTH 2.5 /* of the effort, from one to the next */
@@ -21,10 +23,12 @@ enum { MOST_PARTICLES = 2048, FIRST_PARTICLES = 128, HUB_PARTICLES = 16, TIGHT_P
 #define MOST_PATHS 2e7 /* in all particles */
 
 #define TIGHT 6.0 /* about the logarithm of the factor by which a parent changes a rate */
+#define GATED 9.0 /* the same, where it all but stops a move */
 #define BLOCK_SHARE 0.15
 #define TILT_SHARE 0.4  /* of the budget, for fitting proposals */
-#define TILT_WORK 2.5e6 /* the most for them in one turn */
-#define TILT_USEFUL 2e9 /* and in moving a usual path */
+#define TILT_WORK 2.5e9 /* the most for them in all the draws, unless the chains need more */
+#define TILT_USEFUL 3e8 /* the most for them in moving a usual path */
+enum { TILT_GROWTH = 4 };
 #define USUAL_DRAWS 2000.0
 #define CROWD 40.0 /* variables */
 
@@ -43,6 +47,8 @@ static void choose_thinning(Gibbs *g)
                                           [BY_BLOCKS] = "blocks",
                                           [BY_TILTS] = "whole paths"};
     double spare = MIN(2 * time, window * g->count / (double)g->draws.count);
+    if (g->scheme.moved.count >= GIBBS_MANY)
+        spare = MAX(spare, MIN(time, THINNING_WORK / g->turn_work / (double)g->draws.count));
     g->thinning = (int)ceil(MAX(MAX(time / draws_per_time, spare), 1));
     report_note("%d chains on %s: %d sweeps of warm-up, an autocorrelation time of %.3g "
                 "sweeps, and %d for each draw",
@@ -61,12 +67,12 @@ static bool settle(Gibbs *g, double bound)
     g->window = first_window(g);
     g->ratio = INFINITY;
     double work = gibbs_run_window(g, g->window), before = INFINITY, earlier = INFINITY;
+    g->turn_work = work / g->window / g->count;
     for (; g->window <= LAST_WINDOW && work < g->budget; g->window *= 2, work *= 2) {
         work = gibbs_run_window(g, g->window);
         double level = gibbs_judge(g);
         if (g->ratio <= (4 * work < g->budget ? bound : GIBBS_AGREEMENT) && isfinite(work)) {
             g->time = level * g->window;
-            g->turn_work = work / g->window / g->count;
             return true;
         }
         report_note("after %d sweeps, the chains disagree by %.2f", 2 * g->window, g->ratio);
@@ -101,9 +107,9 @@ static bool afford_blocks(Gibbs *g)
     return !g->dear_blocks;
 }
 
-static bool is_tight(const Gibbs *g)
+static bool is_tighter(const Gibbs *g, double coupling)
 {
-    return g->graph.tightest > TIGHT && g->graph.vars.count < GIBBS_MANY;
+    return g->graph.tightest > coupling && g->graph.vars.count < GIBBS_MANY;
 }
 
 /* Variables that hold each other fast may have paths that only a block can reach, and chains that
@@ -112,7 +118,7 @@ static bool settle_by_any(Gibbs *g, double bound)
 {
     if (g->scheme.kernel == BY_HUBS)
         return settle(g, bound);
-    if (!is_tight(g) || !afford_blocks(g)) {
+    if (!is_tighter(g, TIGHT) || !afford_blocks(g)) {
         if (settle(g, bound))
             return true;
         if (!afford_blocks(g))
@@ -191,13 +197,23 @@ static bool fit_tilts(Gibbs *g, int size)
         Efficiency e = adapt_tilts(&g->all, USUAL_DRAWS, &left);
         g->budget -= given - left;
         if (e.usual * e.work < TILT_USEFUL) {
-            g->scheme.tries = (int)ceil(fmin(e.tries, TILT_WORK / e.work));
+            g->scheme.tries =
+                (int)ceil(fmin(e.tries, TILT_WORK / MAX((double)g->draws.count, 1000) / e.work));
             g->annealing = ANNEALED;
             return true;
         }
     }
     gibbs_use_kernel(g, BY_SITES);
     return false;
+}
+
+/* Chains that stay apart have met weights that the fit did not foresee. */
+static bool settle_by_tilts(Gibbs *g)
+{
+    for (; !settle(g, GIBBS_AGREEMENT); g->scheme.tries *= TILT_GROWTH)
+        if (g->budget < 4.0 * FIRST_WINDOW * g->count * TILT_GROWTH * g->turn_work)
+            return false;
+    return true;
 }
 
 static bool reach_agreement(Gibbs *g)
@@ -212,10 +228,10 @@ static bool reach_agreement(Gibbs *g)
         coupling_measure(&g->graph, g->findings, g->evaluator);
     reference_fit(&g->scheme.sites, g->evaluator, SITE_FLOORS);
     int size = affordable_particles(g, FIRST_WORK);
-    if (is_tight(g) && fit_tilts(g, size))
-        return settle(g, GIBBS_AGREEMENT);
+    if (is_tighter(g, GATED) && fit_tilts(g, size))
+        return settle_by_tilts(g);
     /* Tight variables can hold a minor explanation that only numbers will find. */
-    if (is_tight(g) && size < TIGHT_PARTICLES)
+    if (is_tighter(g, TIGHT) && size < TIGHT_PARTICLES)
         size = MIN(affordable_particles(g, g->budget / 3), TIGHT_PARTICLES);
     return grow_until_agreed(g, size);
 }
