@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "math/underflow.h"
@@ -18,67 +19,95 @@ Chain chain_make(Operator *op, const char *alive)
     return chain;
 }
 
-/* Adds the diagonal to a fresh tile of the product. Returns what flowed out of the chain. Results
- * below the normal range become 0, as some processors are a hundred times slower on them. */
-VECTORISED static double finish_tile(const Chain *chain, IndexRange range, double factor,
-                                     const double *restrict x, double *restrict y,
-                                     double *restrict sum)
-{
-    const double *restrict exit = chain->op->exit;
-    const char *restrict alive = chain->alive;
-    double rate = chain->rate, scale = factor / rate, lost = 0;
-    if (alive) {
-#pragma omp simd reduction(+ : lost)
-        for (size_t i = range.from; i < range.to; i++) {
-            lost += y[i] * (1 - alive[i]);
-            y[i] *= alive[i];
-        }
-    }
-    for (size_t i = range.from; i < range.to; i++) {
-        double value = y[i] * scale + (rate - exit[i]) * scale * x[i];
-        y[i] = fabs(value) < DBL_MIN ? 0 : value;
-    }
-    if (sum)
-        for (size_t i = range.from; i < range.to; i++)
-            sum[i] += y[i];
-    return lost * scale;
-}
-
 typedef struct {
     const Chain *chain;
     Direction direction;
-    double factor;
+    ChainStep step;
     const double *x;
-    double *y, *sum;
-    double *lost; /* by tile, if there is a sink */
+    double *y;
+    double *lost, *norm; /* by tile, if they are wanted */
 } Product;
+
+/* Takes what flows out of the chain from a tile of the product, and returns it. */
+VECTORISED static double confine_tile(const char *restrict alive, size_t count,
+                                      double *restrict flow)
+{
+    double lost = 0;
+    if (!memchr(alive, 0, count))
+        return 0;
+#pragma omp simd reduction(+ : lost) simdlen(32)
+    for (size_t i = 0; i < count; i++) {
+        double kept = flow[i] * alive[i];
+        lost += flow[i] - kept;
+        flow[i] = kept;
+    }
+    return lost;
+}
+
+/* Adds the diagonal to a tile of the product. Results below the normal range become 0, as some
+ * processors are a hundred times slower on them. */
+VECTORISED static void finish_tile(const Product *p, IndexRange range, const double *restrict flow)
+{
+    const double *restrict exit = p->chain->op->exit + range.from, *restrict x = p->x + range.from;
+    double *restrict y = p->y + range.from;
+    ChainStep step = p->step;
+    double rate = p->chain->rate, scale = step.factor / rate;
+    size_t count = range.to - range.from;
+    for (size_t i = 0; i < count; i++) {
+        double value = flow[i] * scale + (rate - exit[i]) * scale * x[i];
+        value = step.subtracts ? value - y[i] : value;
+        y[i] = fabs(value) < DBL_MIN ? 0 : value;
+    }
+    double *restrict sum = step.sum ? step.sum + range.from : NULL;
+    for (size_t i = 0; sum && i < count; i++)
+        sum[i] += step.of_x * x[i] + step.of_y * y[i];
+}
 
 static void step_tile(const void *product, size_t tile)
 {
     const Product *p = product;
-    IndexRange range = operator_multiply(p->chain->op, p->direction, tile, p->x, p->y);
-    double lost = finish_tile(p->chain, range, p->factor, p->x, p->y, p->sum);
+    _Alignas(64) double flow[OPERATOR_TILE];
+    IndexRange range = operator_tile(p->chain->op, p->direction, tile);
+    operator_multiply(p->chain->op, p->direction, tile, p->x, flow);
     if (p->lost)
-        p->lost[tile] = lost;
+        p->lost[tile] = confine_tile(p->chain->alive + range.from, range.to - range.from, flow);
+    finish_tile(p, range, flow);
+    if (p->norm)
+        p->norm[tile] = vector_distance(p->y + range.from, NULL, range.to - range.from);
+}
+
+/* Returns the norm, if it is wanted. */
+static double multiply(Product p, bool wants_norm)
+{
+    const Chain *chain = p.chain;
+    size_t tiles = operator_prepare(chain->op, p.direction), sink = chain->op->n;
+    p.lost = chain->alive ? NEW(double, tiles) : NULL;
+    p.norm = wants_norm ? NEW(double, tiles) : NULL;
+    parallel_for(tiles, chain->op->nonzeros, step_tile, &p);
+    double kept = 0;
+    if (p.lost && p.direction == FORWARD)
+        kept = p.step.factor * (p.x[sink] + vector_sum(p.lost, tiles) / chain->rate);
+    p.y[sink] = p.step.subtracts ? kept - p.y[sink] : kept;
+    if (p.step.sum && chain->alive)
+        p.step.sum[sink] += p.step.of_x * p.x[sink] + p.step.of_y * p.y[sink];
+    double norm = p.norm ? vector_sum(p.norm, tiles) + fabs(p.y[sink]) : 0;
+    free(p.lost);
+    free(p.norm);
+    return norm;
 }
 
 void chain_step(const Chain *chain, Direction direction, double factor, const double *x, double *y,
                 double *sum)
 {
-    size_t tiles = operator_prepare(chain->op, direction), sink = chain->op->n;
-    Product p = {.chain = chain,
-                 .direction = direction,
-                 .factor = factor,
-                 .x = x,
-                 .y = y,
-                 .sum = sum,
-                 .lost = chain->alive ? NEW(double, tiles) : NULL};
-    parallel_for(tiles, chain->op->nonzeros, step_tile, &p);
-    double lost = p.lost ? vector_sum(p.lost, tiles) : 0;
-    free(p.lost);
-    y[sink] = chain->alive && direction == FORWARD ? factor * x[sink] + lost : 0;
-    if (sum && chain->alive)
-        sum[sink] += y[sink];
+    ChainStep step = {.factor = factor, .sum = sum, .of_y = 1};
+    multiply((Product){.chain = chain, .direction = direction, .step = step, .x = x, .y = y},
+             false);
+}
+
+double chain_recur(const Chain *chain, ChainStep step, const double *x, double *y)
+{
+    return multiply((Product){.chain = chain, .direction = FORWARD, .step = step, .x = x, .y = y},
+                    true);
 }
 
 size_t chain_row(const Chain *chain, size_t state, Move *moves)

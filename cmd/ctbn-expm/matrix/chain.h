@@ -29,6 +29,17 @@ static inline bool chain_has(const Chain *chain, size_t state)
  * x is 0 outside the chain, and going BACKWARD in the sink too. */
 void chain_step(const Chain *chain, Direction direction, double factor, const double *x, double *y,
                 double *sum);
+
+/* One step of a recurrence: y = factor * x P, less the old y if it subtracts. */
+typedef struct {
+    double factor;
+    bool subtracts;
+    double *sum; /* if given, it gains so much of x and of the new y */
+    double of_x, of_y;
+} ChainStep;
+
+/* Returns the 1-norm of y. */
+double chain_recur(const Chain *chain, ChainStep step, const double *x, double *y);
 /* As operator_row; the moves into the sink come as one. */
 size_t chain_row(const Chain *chain, size_t state, Move *moves);
 /* All rows, by source. */

@@ -7,7 +7,6 @@
 #include "matrix/statespace.h"
 
 enum {
-    STORED_TILE = 1024,      /* rows that one thread takes at a time */
     MIN_BANDED_STATES = 128, /* fewer do not repay the building of bands */
     PLAIN_BLOCK = 256,       /* of the bands of a matrix that has no variables to go by */
     ALIGNMENT = 64           /* bytes: a cache line */
@@ -104,33 +103,49 @@ static void set_up(Operator *op, Direction direction)
         return;
     if (!s->stored[BACKWARD].n)
         s->stored[BACKWARD] = rows_gather(op->n, op->nonzeros, op->widest, read_own_row, op);
-    if (direction == FORWARD)
+    if (banded && s->has_matrix && direction == BACKWARD)
+        s->bands[BACKWARD] = bands_of_matrix(&s->stored[BACKWARD], s->block);
+    if (s->has_matrix && direction == FORWARD && s->bands[BACKWARD])
+        s->bands[FORWARD] = bands_transpose(s->bands[BACKWARD], op->nonzeros);
+    if (direction == FORWARD && !s->bands[FORWARD])
         s->stored[FORWARD] = sparse_transpose(&s->stored[BACKWARD]);
-    if (banded && s->has_matrix)
-        s->bands[direction] = bands_of_matrix(&s->stored[direction], s->block);
-    if (s->bands[direction] && direction == FORWARD)
-        sparse_free(&s->stored[FORWARD]);
 }
 
 size_t operator_prepare(Operator *op, Direction direction)
 {
+    if (direction == FORWARD && op->store->has_matrix) /* whose bands give those of this one */
+        operator_prepare(op, BACKWARD);
     if (!op->store->ready[direction])
         set_up(op, direction);
     op->store->ready[direction] = true;
     return op->store->bands[direction] ? bands_tiles(op->store->bands[direction])
-                                       : (op->n - 1) / STORED_TILE + 1;
+                                       : (op->n - 1) / OPERATOR_TILE + 1;
 }
 
-IndexRange operator_multiply(const Operator *op, Direction direction, size_t tile, const double *x,
-                             double *y)
+IndexRange operator_tile(const Operator *op, Direction direction, size_t tile)
 {
     if (op->store->bands[direction])
-        return bands_multiply(op->store->bands[direction], tile, x, y);
+        return bands_tile(op->store->bands[direction], tile);
+    return (IndexRange){tile * OPERATOR_TILE, MIN((tile + 1) * OPERATOR_TILE, op->n)};
+}
+
+void operator_multiply(const Operator *op, Direction direction, size_t tile, const double *x,
+                       double *out)
+{
+    IndexRange range = operator_tile(op, direction, tile);
+    if (op->store->bands[direction]) {
+        bands_multiply(op->store->bands[direction], range, x, out);
+        return;
+    }
     const Sparse *s = &op->store->stored[direction];
-    IndexRange range = {tile * STORED_TILE, MIN((tile + 1) * STORED_TILE, op->n)};
     for (size_t i = range.from; i < range.to; i++)
-        y[i] = sparse_dot(s, s->start[i], s->start[i + 1], x);
-    return range;
+        out[i - range.from] = sparse_dot(s, s->start[i], s->start[i + 1], x);
+}
+
+void operator_weigh_exits(Operator *op, const double *x, double *out)
+{
+    for (size_t tile = 0, tiles = operator_prepare(op, BACKWARD); tile < tiles; tile++)
+        operator_multiply(op, BACKWARD, tile, x, out + operator_tile(op, BACKWARD, tile).from);
 }
 
 bool operator_is_structured(Operator *op)
@@ -160,8 +175,7 @@ static void sum_rows(Operator *op)
             op->widest = MAX(op->widest, s->start[i + 1] - s->start[i]);
         }
     } else {
-        for (size_t tile = 0, tiles = operator_prepare(op, BACKWARD); tile < tiles; tile++)
-            operator_multiply(op, BACKWARD, tile, ones, op->exit);
+        operator_weigh_exits(op, ones, op->exit);
     }
     vector_free(op, ones);
 }

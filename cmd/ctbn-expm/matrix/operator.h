@@ -7,6 +7,8 @@
 
 typedef enum { FORWARD, BACKWARD } Direction;
 
+enum { OPERATOR_TILE = 1024 }; /* states: a tile stays in the first-level cache */
+
 typedef struct Operator {
     size_t n;
     size_t widest; /* no row has more moves */
@@ -32,9 +34,13 @@ Sparse rows_gather(size_t n, double most, size_t widest, RowReader *read, const 
 
 /* A product is cut into tiles that threads can share; this gets it ready and counts them. */
 size_t operator_prepare(Operator *op, Direction direction);
-/* One tile of x Q (FORWARD) or Q x (BACKWARD), without Q's diagonal. Returns what it wrote. */
-IndexRange operator_multiply(const Operator *op, Direction direction, size_t tile, const double *x,
-                             double *y);
+/* The states of a tile, which are at most OPERATOR_TILE. */
+IndexRange operator_tile(const Operator *op, Direction direction, size_t tile);
+/* That tile of x Q (FORWARD) or Q x (BACKWARD), without Q's diagonal. `out` has the tile alone. */
+void operator_multiply(const Operator *op, Direction direction, size_t tile, const double *x,
+                       double *out);
+/* From each state, the rates to all others, weighed by x. */
+void operator_weigh_exits(Operator *op, const double *x, double *out);
 /* Whether products are much cheaper than a pass over stored rows, as they are for most networks. */
 bool operator_is_structured(Operator *op);
 /* About how many nanoseconds a product takes. */

@@ -3,30 +3,44 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/buckets.h"
 #include "base/intern.h"
 #include "base/report.h"
+#include "matrix/operator.h"
 
 enum {
-    TILE = 2048,          /* states: a tile of x and y stays in the first-level cache */
+    TILE = OPERATOR_TILE,
     MAX_OPEN = 4096,      /* bands in one block */
     SLOTS = 4 * MAX_OPEN, /* 2^14, in the hash table of their offsets */
     MAX_WASTE = 6         /* lanes for each entry, past which stored rows are faster */
 };
 
 typedef struct {
-    const double *pattern;
+    const double *pattern; /* NULL where one rate serves all lanes */
+    double rate;
     ptrdiff_t offset;
-    size_t mask; /* on the position in the pattern: 0 where one rate serves all lanes */
 } Band;
+
+/* A band in a block's list. Those with patterns come first, and each kind ends with an offset of 0.
+ */
+typedef struct {
+    union {
+        const double *pattern;
+        double rate;
+    };
+    ptrdiff_t offset;
+} Entry;
 
 struct Bands {
     size_t n, block, blocks, per_tile, slices; /* a tile is several blocks, or a slice of one */
     size_t count, *first;
-    Band *band; /* each block's list ends with an empty one */
+    Entry *entry;
     /* While building. */
     double bands_left, bytes_left;
     size_t closed_count;
     Band *closed;
+    size_t used_count;
+    Band *used; /* by the block at hand */
     InternTable known;
     double **patterns;
     int open;
@@ -92,9 +106,9 @@ IndexRange bands_close(Bands *b)
     for (int i = 0; i < b->open; i++) {
         double *lanes = b->lanes[i];
         bool constant = !memcmp(lanes, lanes + 1, (b->block - 1) * sizeof *lanes);
-        Band band = {.pattern = share(b, lanes, constant ? BANDS_LANES : b->block),
-                     .offset = b->offset[i],
-                     .mask = constant ? 0 : SIZE_MAX};
+        Band band = {.pattern = constant ? NULL : share(b, lanes, b->block),
+                     .rate = *lanes,
+                     .offset = b->offset[i]};
         PUSH(b->closed, b->closed_count, band);
         memset(lanes, 0, b->block * sizeof *lanes);
     }
@@ -106,15 +120,34 @@ IndexRange bands_close(Bands *b)
 void bands_use(Bands *b, IndexRange run)
 {
     for (size_t i = run.from; i < run.to; i++)
-        PUSH(b->band, b->count, b->closed[i]);
+        PUSH(b->used, b->used_count, b->closed[i]);
 }
 
 bool bands_end_block(Bands *b)
 {
-    PUSH(b->band, b->count, (Band){0});
+    for (const Band *band = b->used; band < b->used + b->used_count; band++)
+        if (band->pattern)
+            PUSH(b->entry, b->count, (Entry){.pattern = band->pattern, .offset = band->offset});
+    PUSH(b->entry, b->count, (Entry){.offset = 0});
+    for (const Band *band = b->used; band < b->used + b->used_count; band++)
+        if (!band->pattern)
+            PUSH(b->entry, b->count, (Entry){.rate = band->rate, .offset = band->offset});
+    PUSH(b->entry, b->count, (Entry){.offset = 0});
     b->first[++b->blocks] = b->count;
-    b->bands_left -= (double)(b->count - b->first[b->blocks - 1] - 1);
+    b->bands_left -= (double)b->used_count;
+    b->used_count = 0;
     return b->bands_left >= 0 && b->bytes_left >= 0;
+}
+
+/* Gives the entries that were put to the next block. If bands do not pay, it frees them. */
+static bool close_block(Bands *b)
+{
+    bands_use(b, bands_close(b));
+    b->closed_count = 0;
+    if (bands_end_block(b))
+        return true;
+    bands_free(b);
+    return false;
 }
 
 Bands *bands_of_matrix(const Sparse *rows, size_t block)
@@ -125,13 +158,63 @@ Bands *bands_of_matrix(const Sparse *rows, size_t block)
         for (size_t i = base; i < MIN(base + block, rows->n); i++)
             for (size_t k = rows->start[i]; k < rows->start[i + 1]; k++)
                 bands_put(b, i - base, (ptrdiff_t)rows->index[k] - (ptrdiff_t)i, rows->rate[k]);
-        bands_use(b, bands_close(b));
-        b->closed_count = 0;
-        if (!bands_end_block(b)) {
-            bands_free(b);
+        if (!close_block(b))
             return NULL;
+    }
+    return b;
+}
+
+/* A band of one block, as it reaches into another. */
+typedef struct {
+    Band band;
+    size_t base;
+} Reach;
+
+/* Lists them by the block that they reach. */
+static Reach *list_reaches(const Bands *b, int **first)
+{
+    Reach *reach = NULL;
+    int count = 0, *target = NULL;
+    for (size_t block = 0; block < b->blocks; block++) {
+        bool constant = false;
+        for (const Entry *e = b->entry + b->first[block]; e < b->entry + b->first[block + 1]; e++) {
+            constant |= !e->offset;
+            Reach own = {.band = {.pattern = constant ? NULL : e->pattern,
+                                  .rate = constant ? e->rate : 0,
+                                  .offset = e->offset},
+                         .base = block * b->block};
+            ptrdiff_t from = (ptrdiff_t)own.base + e->offset, to = from + (ptrdiff_t)b->block;
+            for (size_t t = (size_t)MAX(from, 0) / b->block;
+                 e->offset && t < b->blocks && (ptrdiff_t)(t * b->block) < to; t++) {
+                PUT(reach, count, own);
+                PUSH(target, count, (int)t);
+            }
         }
     }
+    reach = buckets_sort(reach, sizeof *reach, target, count, (int)b->blocks, first);
+    free(target);
+    return reach;
+}
+
+Bands *bands_transpose(const Bands *old, double nonzeros)
+{
+    int *first;
+    Reach *reach = list_reaches(old, &first);
+    ptrdiff_t lanes = (ptrdiff_t)old->block;
+    Bands *b = bands_new(old->n, old->block, nonzeros, 8 * nonzeros);
+    for (size_t block = 0; b && block < old->blocks; block++) {
+        for (const Reach *r = reach + first[block]; r < reach + first[block + 1]; r++) {
+            ptrdiff_t shift = (ptrdiff_t)r->base + r->band.offset - (ptrdiff_t)block * lanes;
+            for (ptrdiff_t i = MAX(-shift, 0); i < MIN(lanes - shift, lanes); i++) {
+                double rate = r->band.pattern ? r->band.pattern[i] : r->band.rate;
+                if (rate > 0)
+                    bands_put(b, (size_t)(i + shift), -r->band.offset, rate);
+            }
+        }
+        b = close_block(b) ? b : NULL;
+    }
+    free(reach);
+    free(first);
     return b;
 }
 
@@ -146,7 +229,8 @@ void bands_free(Bands *b)
     intern_free(&b->known);
     free(b->patterns);
     free(b->closed);
-    free(b->band);
+    free(b->used);
+    free(b->entry);
     free(b->first);
     free(b);
 }
@@ -158,36 +242,46 @@ size_t bands_tiles(const Bands *b)
 
 /* The list of bands ends on a sentinel: given a count, gcc vectorises that loop instead, and the
  * product takes five times as long. */
-VECTORISED static void multiply_block(const Band *first, IndexRange lanes, const double *restrict x,
-                                      double *restrict y)
+VECTORISED static void multiply_block(const Entry *first, IndexRange lanes,
+                                      const double *restrict x, double *restrict y)
 {
-    for (size_t lane = lanes.from; lane < lanes.to; lane += BANDS_LANES) {
+    for (size_t lane = lanes.from; lane < lanes.to; lane += BANDS_LANES, y += BANDS_LANES) {
         double sum[BANDS_LANES] = {0};
-        for (const Band *band = first; band->pattern; band++) {
-            const double *pattern = band->pattern + (lane & band->mask);
-            const double *from = x + band->offset + lane;
+        const Entry *band = first;
+        for (; band->offset; band++) {
+            const double *pattern = band->pattern + lane, *from = x + band->offset + lane;
 #pragma GCC unroll 32
             for (int i = 0; i < BANDS_LANES; i++)
                 sum[i] += pattern[i] * from[i];
         }
-        double whole[BANDS_LANES], *out = lane + BANDS_LANES <= lanes.to ? y + lane : whole;
+        for (band++; band->offset; band++) {
+            const double *from = x + band->offset + lane;
+#pragma GCC unroll 32
+            for (int i = 0; i < BANDS_LANES; i++)
+                sum[i] += band->rate * from[i];
+        }
+        double whole[BANDS_LANES], *out = lane + BANDS_LANES <= lanes.to ? y : whole;
 #pragma GCC unroll 32
         for (int i = 0; i < BANDS_LANES; i++)
             out[i] = sum[i];
         if (out == whole)
-            memcpy(y + lane, whole, (lanes.to - lane) * sizeof *y);
+            memcpy(y, whole, (lanes.to - lane) * sizeof *y);
     }
 }
 
-IndexRange bands_multiply(const Bands *b, size_t tile, const double *x, double *y)
+IndexRange bands_tile(const Bands *b, size_t tile)
 {
-    size_t first = tile / b->slices * b->per_tile, lane = tile % b->slices * TILE;
-    IndexRange range = {first * b->block + lane, 0};
-    for (size_t block = first; block < MIN(first + b->per_tile, b->blocks); block++) {
-        size_t base = block * b->block;
-        IndexRange lanes = {lane, MIN(lane + TILE, MIN(b->block, b->n - base))};
-        multiply_block(b->band + b->first[block], lanes, x + base, y + base);
-        range.to = base + lanes.to;
+    size_t base = tile / b->slices * b->per_tile * b->block, from = base + tile % b->slices * TILE;
+    return (IndexRange){MIN(from, b->n),
+                        MIN(MIN(from + TILE, base + b->per_tile * b->block), b->n)};
+}
+
+void bands_multiply(const Bands *b, IndexRange tile, const double *x, double *out)
+{
+    for (size_t block = tile.from / b->block, from = tile.from; from < tile.to; block++) {
+        size_t base = block * b->block, to = MIN(base + b->block, tile.to);
+        multiply_block(b->entry + b->first[block], (IndexRange){from - base, to - base}, x + base,
+                       out + (from - tile.from));
+        from = to;
     }
-    return range;
 }

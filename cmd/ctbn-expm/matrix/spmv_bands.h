@@ -15,11 +15,14 @@ typedef struct Bands Bands;
 
 /* NULL where the entries are too scattered for bands to pay. */
 Bands *bands_of_matrix(const Sparse *rows, size_t block);
+Bands *bands_transpose(const Bands *bands, double nonzeros);
 void bands_free(Bands *bands);
 
 size_t bands_tiles(const Bands *bands);
-/* Reads up to a block and BANDS_LANES beyond either end of x. */
-IndexRange bands_multiply(const Bands *bands, size_t tile, const double *x, double *y);
+IndexRange bands_tile(const Bands *bands, size_t tile);
+/* Writes the range of one tile to `out`. Reads up to a block and BANDS_LANES beyond either end of
+ * x. */
+void bands_multiply(const Bands *bands, IndexRange tile, const double *x, double *out);
 
 /* For the builders: put entries, close them into a run of bands, and give each block its runs. */
 Bands *bands_new(size_t n, size_t block, double nonzeros, double pattern_bytes);

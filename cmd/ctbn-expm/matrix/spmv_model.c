@@ -8,7 +8,7 @@
 
 /* Of a block: it must fill the lanes, gains little past ENOUGH, and its patterns must stay in
  * cache. */
-enum { SMALLEST = BANDS_LANES, ENOUGH = 128, TOO_LARGE = 4096 };
+enum { SMALLEST = BANDS_LANES, ENOUGH = 64, TOO_LARGE = 4096 };
 
 size_t bands_block(const Model *model)
 {

@@ -12,16 +12,16 @@ VECTORISED static double reduce_block(Reduction kind, const double *x, const dou
 {
     double sum = 0;
     if (kind == SUM) {
-#pragma omp simd reduction(+ : sum)
+#pragma omp simd reduction(+ : sum) simdlen(16)
         for (size_t i = 0; i < n; i++)
             sum += x[i];
     } else if (kind == DOT) {
-#pragma omp simd reduction(+ : sum)
+#pragma omp simd reduction(+ : sum) simdlen(16)
         for (size_t i = 0; i < n; i++)
             sum += x[i] * y[i];
     } else {
         double other = kind == DISTANCE;
-#pragma omp simd reduction(+ : sum)
+#pragma omp simd reduction(+ : sum) simdlen(16)
         for (size_t i = 0; i < n; i++)
             sum += fabs(x[i] - y[i] * other);
     }

@@ -98,8 +98,7 @@ static double *entry_rates(const Question *q, Stage *stage, const double *start)
     double *event = evaluate(q, stage, stage->view->event, start), *rate = vector_new(op);
     for (size_t i = 0; i < op->n; i++)
         event[i] = event[i] != 0;
-    for (size_t tile = 0, tiles = operator_prepare(op, BACKWARD); tile < tiles; tile++)
-        operator_multiply(op, BACKWARD, tile, event, rate);
+    operator_weigh_exits(op, event, rate);
     stage->inside = NEW(char, op->n);
     for (size_t i = 0; i < op->n; i++) {
         stage->inside[i] = (char)event[i];

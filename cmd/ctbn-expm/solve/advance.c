@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "math/random.h"
 #include "matrix/vector.h"
+#include "solve/chebyshev.h"
 #include "solve/propagate.h"
 #include "solve/series.h"
 #include "solve/squaring.h"
@@ -90,6 +91,55 @@ static bool choose_method(Job *job, Rest *rest)
     return exactly(job);
 }
 
+/* The times that are left are a job of their own, which starts from the law so far. */
+static bool finish(Job *job, const Progress *done)
+{
+    size_t size = job->projection->size, count = job->count - done->answered;
+    double *times = NEW(double, count), *out = job->out + done->answered * size;
+    for (size_t i = 0; i < count; i++)
+        times[i] = job->times[done->answered + i] - done->now;
+    for (size_t i = 0; i < job->chain->n; i++) /* which only lessens its error */
+        done->law[i] = MAX(done->law[i], 0);
+    Job later = *job;
+    later.start = done->law;
+    later.times = times;
+    later.count = count;
+    later.out = out;
+    later.tolerance -= done->error;
+    later.relative /= 2;
+    later.possible = NULL;
+    Rest rest = {.job = &later};
+    bool solved = choose_method(&later, &rest);
+    for (size_t i = 0; solved && i < count; i++, out += size) {
+        if (job->measure != AT_INSTANT) {
+            vector_scale(out, times[i] / (done->now + times[i]), size);
+            vector_add(out, 1 / (done->now + times[i]), done->area, size);
+        }
+        solved = job_allows(job, 2 * done->error, out);
+    }
+    rest_free(&rest);
+    free(later.possible);
+    free(times);
+    return solved;
+}
+
+/* The Chebyshev series go first, unless all states must be relatively right. If a value then proves
+ * too small for their absolute error, the job is done again without them. */
+static bool start_by_chebyshev(Job *job)
+{
+    const Chain *chain = job->chain;
+    if (chain->op->n <= SMALL_CHAIN ||
+        (job->relative > 0 && job->projection->kind == PROJECT_STATES))
+        return false;
+    double time = last_time(job);
+    double rival = fmin(price_of_squaring(job, time), implicit_cost(chain, time));
+    Progress done = chebyshev_advance(job, rival / operator_cost(chain->op));
+    bool solved = done.now > 0 && (done.answered == job->count || finish(job, &done));
+    vector_free(chain->op, done.law);
+    free(done.area);
+    return solved;
+}
+
 /* Weights that have settled may hide a mode that is too slow to move them. So their decay is NaN
  * unless a random law on their states also settles, in a few times as long. */
 static double probe(const Job *job)
@@ -137,7 +187,7 @@ bool advance(Job *job, Rest *rest)
 {
     WeightJob *w = job->weights;
     if (!w)
-        return choose_method(job, rest);
+        return start_by_chebyshev(job) || choose_method(job, rest);
     ASSERT(job->count == 1 && *job->times > 0 && !rest);
     w->decay = NAN;
     w->loss = 0;

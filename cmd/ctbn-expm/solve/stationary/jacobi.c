@@ -33,7 +33,9 @@ VECTORISED static void relax(const Jacobi *j, IndexRange range, const double *re
 static void step_tile(const void *jacobi, size_t tile)
 {
     const Jacobi *j = jacobi;
-    relax(j, operator_multiply(j->op, FORWARD, tile, j->x, j->y), j->x, j->y);
+    IndexRange range = operator_tile(j->op, FORWARD, tile);
+    operator_multiply(j->op, FORWARD, tile, j->x, j->y + range.from);
+    relax(j, range, j->x, j->y);
 }
 
 static bool step(void *jacobi, double *x)
@@ -60,8 +62,7 @@ static void find_leaks(Jacobi *j)
     j->leak = vector_new(j->op);
     for (size_t i = 0; i < j->op->n; i++)
         j->y[i] = j->gain[i] == 0;
-    for (size_t tile = 0, tiles = operator_prepare(j->op, BACKWARD); tile < tiles; tile++)
-        operator_multiply(j->op, BACKWARD, tile, j->y, j->leak);
+    operator_weigh_exits(j->op, j->y, j->leak);
 }
 
 bool jacobi_solve(const Subchain *sub, double tolerance, double budget, Wide *weight)
