@@ -28,6 +28,11 @@ static Gemm *load(size_t n)
     char count[16];
     snprintf(count, sizeof count, "%d", threads);
     setenv("OPENBLAS_NUM_THREADS", count, 1);
+#ifdef __x86_64__
+    /* OpenBLAS takes slower kernels for a processor that is newer than itself. */
+    if (__builtin_cpu_supports("avx512bf16"))
+        setenv("OPENBLAS_CORETYPE", "SkylakeX", 0);
+#endif
     void *library = dlopen(BLAS_LIBRARY, RTLD_LAZY);
     Gemm *gemm = NULL;
     if (!library || !(*(void **)&gemm = dlsym(library, "cblas_dgemm")))

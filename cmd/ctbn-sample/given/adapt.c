@@ -11,7 +11,9 @@ enum { EXPLORER_STEPS = 3, REPLACED = 2 };  /* in a round */
 #define MEMORY 0.7                          /* the weight that data keep in the next round */
 #define EXPLORER_MEMORY 0.5
 #define NEGLIGIBLE 1e-5 /* share of the posterior */
-#define LEAVING 0.01
+#define LEAST_WORK 1e9  /* for the search, where rounds are cheap */
+#define BOLDEST 1.5     /* floor of an explorer */
+#define LEAVING 0.01    /* its factor on the moves away from what is next seen */
 #define SEED_WEIGHT 6.0 /* of one particle, in paths */
 #define MOST_SPEED 12.0 /* of an explorer, over that of the model */
 #define STRAYS 0.4      /* moves in a path that only the floor calls for */
@@ -224,7 +226,7 @@ static void start_from_particle(Adaptation *a, Sweeper *s, int k, const Particle
 static void start_explorer(Adaptation *a, Sweeper *s, int k)
 {
     TiltData *data = &a->component[k].data;
-    double floor = pow(a->floor, random_uniform(s->random));
+    double floor = BOLDEST * pow(a->floor, pow(random_uniform(s->random), 2));
     bool avoids = random_uniform(s->random) < 0.6;
     tilt_data_scale(&a->known, a->tilts, 0);
     for (int i = 0; avoids && i < PARTICLES; i += SIZE / FEW) {
@@ -364,7 +366,8 @@ Efficiency adapt_tilts(Populations *all, double draws, double *budget)
         double work = populations_take_work(all);
         spent += work;
         *budget -= work;
-        bool enough = a->round >= FEWEST_ROUNDS && found.tries * found.work * draws < spent;
+        bool enough =
+            a->round >= FEWEST_ROUNDS && fmax(found.tries * found.work * draws, LEAST_WORK) < spent;
         if (enough || *budget < (YOUTH + 1) * work)
             last = MIN(last, a->round + YOUTH);
         for (int i = 0; i < REPLACED && a->round + YOUTH < last; i++)

@@ -92,8 +92,10 @@ static void couple_sensed(CouplingGraph *graph, const Findings *findings)
             continue;
         done[step->row->sensor] = true;
         VarSet read = step_variables(findings->evidence, step);
-        for (int i = 1; i < read.count && varset_position(graph->vars, *read.var) >= 0; i++)
+        for (int i = 1; i < read.count && varset_position(graph->vars, *read.var) >= 0; i++) {
             add_coupling(graph, read.var[i - 1], read.var[i], SENSOR_COUPLING);
+            graph->most_sensed = MAX(graph->most_sensed, read.count);
+        }
     }
     free(done);
 }

@@ -22,6 +22,7 @@ typedef struct {
     VarSet *parents, *children; /* through rates or starting laws */
     Couplings *couplings;
     double tightest; /* the most that one parent was seen to matter to one row of rates */
+    int most_sensed; /* variables that one reading tells of */
 } CouplingGraph;
 
 /* Takes over the set, which holds the ancestors of its members. It has no couplings yet. */

@@ -28,7 +28,7 @@ enum { MOST_PARTICLES = 2048, FIRST_PARTICLES = 128, HUB_PARTICLES = 16, TIGHT_P
 #define TILT_SHARE 0.4  /* of the budget, for fitting proposals */
 #define TILT_WORK 2.5e9 /* the most for them in all the draws, unless the chains need more */
 #define TILT_USEFUL 3e8 /* the most for them in moving a usual path */
-enum { TILT_GROWTH = 4 };
+enum { TILT_GROWTH = 4, GATE_INPUTS = 6 /* of a sensor that counts as a gate */ };
 #define USUAL_DRAWS 2000.0
 #define CROWD 40.0 /* variables */
 
@@ -228,7 +228,8 @@ static bool reach_agreement(Gibbs *g)
         coupling_measure(&g->graph, g->findings, g->evaluator);
     reference_fit(&g->scheme.sites, g->evaluator, SITE_FLOORS);
     int size = affordable_particles(g, FIRST_WORK);
-    if (is_tighter(g, GATED) && fit_tilts(g, size))
+    bool has_gates = is_tighter(g, GATED) || g->graph.most_sensed >= GATE_INPUTS;
+    if (has_gates && fit_tilts(g, size))
         return settle_by_tilts(g);
     /* Tight variables can hold a minor explanation that only numbers will find. */
     if (is_tighter(g, TIGHT) && size < TIGHT_PARTICLES)
