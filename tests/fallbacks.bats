@@ -65,10 +65,10 @@ sampled() {
     ctbn-expm --memory 40M -t 0.05 --event X9=on q | pick ,yes, | is "$(chance_on 1e-12 0.01 0.05)" 1e-6
 }
 
-@test "a stiff chain is solved with the memory for uniformisation alone" {
+@test "a stiff chain is solved with the memory for products alone" {
     parts 0.001:0.01
     ctbn-expm -v --memory 500K -t 0.05 --var X9 q 2>notes | pick ,on, | is "$(chance_on 0.001 0.01 0.05)" 0 1e-10
-    assert_regex "$(tail -n 1 notes)" uniformisation
+    assert_regex "$(tail -n 1 notes)" products
 }
 
 @test "a stiff chain is solved to a tolerance near rounding" {

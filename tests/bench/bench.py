@@ -1,6 +1,6 @@
 """Times the toolkit beside its peers in one run, and prints each ratio with its target.
 
-    bench.py [sampling] [networks] [exact] [formulas] [long_run] [large]
+    bench.py [sampling] [networks] [exact] [formulas] [long_run] [qcomp] [large]
              [evidence] [fitting] [rsample] [learning] [corners]
 
 Our tools, PRISM and MaBoSS are taken from the PATH. A peer's time counts only if its answer agrees
@@ -17,6 +17,7 @@ from drawing import rsample
 from inferring import evidence, fitting, learning
 from measure import cost, shell, show
 from models import ROOT
+from qcomp import qcomp
 from scaling import large
 from simulating import networks, sampling
 from solving import exact, formulas, long_run
@@ -41,6 +42,7 @@ GROUPS = {
         exact,
         formulas,
         long_run,
+        qcomp,
         large,
         evidence,
         fitting,

@@ -49,12 +49,17 @@ def solve(model, question):
     return cpu, np.array([float(line.rpartition("=")[2]) for line in answer.read_text().split()])
 
 
+def check(arguments):
+    """Its CPU seconds, and the results of its properties."""
+    cpu, log = run(arguments)
+    return cpu, [float(result) for result in re.findall(r"(?m)^Result: (\S+)", log)]
+
+
 def long_run_measure(name):
     """Its CPU seconds and the result, on one of its examples."""
     model, states = EXAMPLES[name]
     folder = ROOT / os.environ["PRISM_EXAMPLES"] / "ctmcs" / name
-    cpu, log = run(f"{folder}/{model} -sparse {GAUSS_SEIDEL} -pf 'S=? [ {states} ]'")
-    return cpu, [float(result) for result in re.findall(r"(?m)^Result: (\S+)", log)]
+    return check(f"{folder}/{model} -sparse {GAUSS_SEIDEL} -pf 'S=? [ {states} ]'")
 
 
 def ring(n):

@@ -59,7 +59,7 @@ def ring_20():
     net, model = ring(20), ring_file(20)
     ours, marginals = solve_ring(f"ctbn-expm -j 1 -t 10 {model}", 20, 10)
     through, _ = solve_ring(piped(model, "-t 10"), 20, 10)
-    show("ring 20 at t=10", ours, "s")
+    show("ring 20 at t=10", ours, "s", most=0.4 * yardstick())
     show("  its memory", megabytes(f"ctbn-expm -t 10 {model}"), "MB", most=100)
     if prism.installed():
         peer, (theirs, law) = "PRISM", prism.solve(prism.ring(20), prism.TRANSIENT)
@@ -67,8 +67,10 @@ def ring_20():
         agree("PRISM against ours, ring 20 at t=10", net.marginals(law), marginals, 1e-8)
     else:
         peer, theirs = not_run("PRISM", 10.6)
-    show(f"  over {peer}", theirs / ours, "x", least=2)
-    show(f"  through the pipe, over {peer}", theirs / through, "x", least=2)
+    show(f"  over {peer}", theirs / ours, "x", least=20)
+    show(f"  through the pipe, over {peer}", theirs / through, "x", least=4)
+    loosely = cost(f"ctbn-expm -j 1 -t 10 --tolerance 1e-4 {model}").cpu
+    show("  with a tolerance of 1e-4, over that of 1e-10", loosely / ours, "x", most=0.9)
     theirs, law = timed_call(
         lambda: scipy.sparse.linalg.expm_multiply(10 * net.generator().T.tocsr(), net.start()), 1
     )

@@ -1,22 +1,26 @@
-"""Stands in for the peers that are not run, and says so.
+"""The unit of time in which targets are given, and which stands in for peers that are not run.
 
-Their listed times are from a machine where the yardstick, our CPU time for ring 20 at t=10, was
-1.45 s. The variable YARDSTICK gives its seconds here, so that two builds can share one.
+It is the CPU time of release 0.1.0 for ring 20 at t=10, so it does not move as the tools get faster.
+That release is built from the history, unless the variable YARDSTICK gives the seconds.
 """
 
 import functools
 import os
 
-from models import ring_file, solve_ring
+from measure import shell
+from models import ROOT, ring_file, solve_ring
 
-THERE = 1.45
+RELEASE = "ee562d4"
+THERE = 1.45  # on the machine where the listed times of peers were taken
 
 
 @functools.cache
 def yardstick():
     if "YARDSTICK" in os.environ:
         return float(os.environ["YARDSTICK"])
-    return solve_ring(f"ctbn-expm -j 1 -t 10 {ring_file(20)}", 20, 10)[0]
+    shell(f"mkdir release && git -C {ROOT} archive {RELEASE} | tar -x -C release")
+    shell("MAKEFLAGS= make -C release -j 2 BUILD=build build/bin/ctbn-expm")
+    return solve_ring(f"release/build/bin/ctbn-expm -j 1 -t 10 {ring_file(20)}", 20, 10)[0]
 
 
 def not_run(peer, seconds_there):

@@ -100,7 +100,8 @@ static Job job_for(const Run *run, const double *times, size_t count)
                  .count = count,
                  .measure = run->solver->measure,
                  .tolerance = run->tolerance,
-                 .relative = run->relative};
+                 .relative = run->relative,
+                 .is_small = run->solver->view->kind == VIEW_LOST};
 }
 
 /* For times that count from the start of the phase. A plain projection goes straight to `out`. */

@@ -105,17 +105,14 @@ static bool finish(Job *job, const Progress *done)
     later.times = times;
     later.count = count;
     later.out = out;
-    later.tolerance -= done->error;
+    later.tolerance -= 2 * done->error;
     later.relative /= 2;
     later.possible = NULL;
     Rest rest = {.job = &later};
     bool solved = choose_method(&later, &rest);
-    for (size_t i = 0; solved && i < count; i++, out += size) {
-        if (job->measure != AT_INSTANT) {
-            vector_scale(out, times[i] / (done->now + times[i]), size);
-            vector_add(out, 1 / (done->now + times[i]), done->area, size);
-        }
-        solved = job_allows(job, 2 * done->error, out);
+    for (size_t i = 0; job->measure != AT_INSTANT && i < count; i++, out += size) {
+        vector_scale(out, times[i] / (done->now + times[i]), size);
+        vector_add(out, 1 / (done->now + times[i]), done->area, size);
     }
     rest_free(&rest);
     free(later.possible);
@@ -123,20 +120,35 @@ static bool finish(Job *job, const Progress *done)
     return solved;
 }
 
-/* The Chebyshev series go first, unless all states must be relatively right. If a value then proves
- * too small for their absolute error, the job is done again without them. */
-static bool start_by_chebyshev(Job *job)
+/* Returns the number of the first times that are still to be answered: up to the last at which a
+ * value is too small for the absolute error of these series. */
+static size_t try_chebyshev(Job *job)
 {
     const Chain *chain = job->chain;
-    if (chain->op->n <= SMALL_CHAIN ||
+    if (chain->op->n <= SMALL_CHAIN || job->is_small ||
         (job->relative > 0 && job->projection->kind == PROJECT_STATES))
-        return false;
+        return job->count;
     double time = last_time(job);
     double rival = fmin(price_of_squaring(job, time), implicit_cost(chain, time));
     Progress done = chebyshev_advance(job, rival / operator_cost(chain->op));
     bool solved = done.now > 0 && (done.answered == job->count || finish(job, &done));
     vector_free(chain->op, done.law);
     free(done.area);
+    size_t left = job->count, size = job->projection->size;
+    while (solved && left &&
+           (job->times[left - 1] == 0 ||
+            job_allows(job, 2 * done.error, job->out + (left - 1) * size)))
+        left--;
+    return left;
+}
+
+static bool advance_law(Job *job, Rest *rest)
+{
+    size_t count = job->count;
+    job->count = try_chebyshev(job);
+    bool solved = !job->count || choose_method(job, rest);
+    job->exact &= job->count == count;
+    job->count = count;
     return solved;
 }
 
@@ -187,7 +199,7 @@ bool advance(Job *job, Rest *rest)
 {
     WeightJob *w = job->weights;
     if (!w)
-        return start_by_chebyshev(job) || choose_method(job, rest);
+        return advance_law(job, rest);
     ASSERT(job->count == 1 && *job->times > 0 && !rest);
     w->decay = NAN;
     w->loss = 0;

@@ -17,9 +17,13 @@
 
 /* In spans, which are times multiplied by the chain's rate. */
 #define FIRST_SPAN 1500.0
+#define LONGEST_SPAN 1e6
+#define PROBE_SHARE                                                                                \
+    0.04 /* of the whole, for a first step that shows whether values are too small */
+#define LEAST_PROBED 150.0
 #define GROWTH 4.0         /* from one step to the next, at most */
 #define HORIZON 8.0        /* times the span so far: the chain may well have settled by then */
-#define SHARE 0.4          /* of the tolerance */
+#define SHARE 0.3          /* of the tolerance; scaling the law to a sum of 1 may double that */
 #define CUT_SHARE 0.2      /* of a step's error, for the terms that are left out */
 #define RELATIVE_CUT 1e-14 /* the same in all, where small values may need it */
 #define WORTH 0.75         /* of the products of uniformisation, which a step may take */
@@ -122,7 +126,7 @@ static double foresee(const Run *run, double span)
     if (last > 0)
         growth = fmax(pow(run->norm[last] / run->norm[earlier], 1.0 / (last - earlier)), 1);
     norm[0] = 1;
-    for (int k = 1; k < b.count && isinf(products) && error < allowed.all / 2; k++) {
+    for (int k = 1; k < b.count && isinf(products) && error < 0.7 * allowed.all; k++) {
         norm[k] = k <= last ? run->norm[k] : norm[k - 1] * growth;
         error += rounding_of(&b, norm, k);
         products = cut_of(&b, norm, k) <= allowed.cut ? (double)k : INFINITY;
@@ -224,21 +228,43 @@ static double choose_end(const Run *run, double longest, double rival)
         span *= 0.8;
     double steps = ceil(left / span), plain = span + 6 * sqrt(span) * span / all;
     double later = products * (span < longest ? all / span : 2 * sqrt(all / span));
-    double loss = run->products + products - rate * now - span;
-    if (!(products < WORTH * plain && later < rival) && !(loss < fmin(STAKE_SHARE * all, STAKE)))
+    double loss = run->products - WORTH * rate * now, stake = fmin(STAKE_SHARE * all, STAKE);
+    bool pays = products < WORTH * plain && later < rival && loss < STAKE;
+    bool probes = job->relative > 0 && now == 0 && run->products == 0 && all > LEAST_PROBED;
+    if (!pays && !probes && !(loss + products - span < stake))
         return now;
     return steps > 1 ? now + (goal - now) / steps : goal;
 }
 
-/* Whether the values that have been answered are large enough for their relative bound. */
-static bool is_fine_enough(Run *run, size_t first)
+static double least_positive(const double *cells, size_t size)
 {
-    Job *job = run->job;
-    for (size_t i = first; i < run->done.answered; i++)
-        if (job->times[i] > 0 &&
-            !job_allows(job, run->done.error, job->out + i * job->projection->size))
-            return false;
-    return true;
+    double least = INFINITY;
+    for (size_t i = 0; i < size; i++)
+        least = cells[i] > 0 ? fmin(least, cells[i]) : least;
+    return least;
+}
+
+/* Whether the least value will be large enough for its relative bound, for the later times at
+ * least, if it goes on growing as the same power of the time. It is told from the last step, or
+ * from the second half of the first. */
+static bool is_promising(const Run *run, double before)
+{
+    const Job *job = run->job;
+    if (job->relative == 0 || run->done.answered == job->count)
+        return true;
+    size_t size = job->projection->size;
+    double *level = NEW(double, size), now = run->done.now,
+           next = fmax(job->times[run->done.answered], job->times[job->count - 1] / 2);
+    if (before > 0)
+        projection_apply(job->projection, run->sum, level);
+    else
+        combine(run, before = now / 2, false, level);
+    double earlier = least_positive(level, size);
+    projection_apply(job->projection, run->done.law, level);
+    double least = least_positive(level, size), power = log(least / earlier) / log(now / before);
+    free(level);
+    return power < 0 || job->relative * least * pow(next / now, power) >=
+                            run->done.error + CHAIN_ROUNDING * job->chain->rate * (next - now);
 }
 
 /* A law that is at rest, or only leaks, is left to a method that can see so and end early. */
@@ -255,18 +281,23 @@ static void take_steps(Run *run, double rival)
 {
     const Job *job = run->job;
     Progress *done = &run->done;
-    for (double longest = FIRST_SPAN, pace = 0; done->answered < job->count;) {
+    double longest = fmin(FIRST_SPAN, job->relative > 0 ? PROBE_SHARE * span_left(run) : INFINITY),
+           pace = 0;
+    while (done->answered < job->count) {
         double end = choose_end(run, longest, rival), span = job->chain->rate * (end - done->now);
         if (!(span > 0))
             return;
-        size_t first = done->answered;
-        double error = try_step(run, span, job->measure != AT_INSTANT || job->times[first] < end);
-        longest = isinf(error) ? 0.7 * span : GROWTH * span;
+        double before = done->now;
+        bool probes = job->relative > 0 && before == 0;
+        double error = try_step(
+            run, span, job->measure != AT_INSTANT || job->times[done->answered] < end || probes);
+        longest = isinf(error) ? 0.7 * span
+                               : fmin(fmax(GROWTH * span, probes ? FIRST_SPAN : 0), LONGEST_SPAN);
         if (isinf(error))
             continue;
         done->error += error;
         finish_step(run, end);
-        if (!is_fine_enough(run, first)) {
+        if (!is_promising(run, before)) {
             done->now = 0;
             return;
         }
@@ -279,10 +310,10 @@ Progress chebyshev_advance(Job *job, double rival)
 {
     const Chain *chain = job->chain;
     size_t size = job->projection->size;
-    double terms = 8 * sqrt(chain->rate * job->times[job->count - 1]) + 20;
+    double terms = 8 * sqrt(fmin(chain->rate * job->times[job->count - 1], LONGEST_SPAN)) + 20;
     Run run = {.job = job,
                .keeps_levels = terms * (double)size <= KEPT_VECTORS * (double)chain->n + 1e6};
-    if (!run.keeps_levels && job->measure != AT_INSTANT)
+    if (!run.keeps_levels && (job->measure != AT_INSTANT || job->relative > 0))
         return run.done;
     run.done = (Progress){.law = vector_new(chain->op), .area = NEW(double, size)};
     vector_copy(run.done.law, job->start, chain->n);

@@ -14,7 +14,7 @@ typedef struct {
 } Progress;
 
 /* Goes on for as long as it is the cheapest: another method would take `rival` products for the
- * whole job, or might end early. It uses at most half of the tolerance. */
+ * whole job, or might end early. It leaves most of the tolerance to that. */
 Progress chebyshev_advance(Job *job, double rival);
 
 #endif

@@ -44,6 +44,7 @@ typedef struct {
     double tolerance;
     double *out;      /* projection->size numbers for each time */
     double relative;  /* bounds the error of each of those, as a share of it; 0 for no bound */
+    bool is_small;    /* some are known to be far under the tolerance */
     double *possible; /* once it is needed: above 0 in the cells that the start can lead to */
     bool exact;       /* on return: the method has kept every cell relatively right */
     Powers *powers;
