@@ -13,6 +13,7 @@
 #include <math.h>
 
 #include "base/alloc.h"
+#include "matrix/memory.h"
 #include "matrix/vector.h"
 
 /* In spans, which are times multiplied by the chain's rate. */
@@ -20,7 +21,7 @@
 #define LONGEST_SPAN 1e6
 #define PROBE_SHARE                                                                                \
     0.04 /* of the whole, for a first step that shows whether values are too small */
-#define LEAST_PROBED 150.0
+#define LEAST_PROBED 150.0 /* for which that is tried, although it is too short to pay */
 #define GROWTH 4.0         /* from one step to the next, at most */
 #define HORIZON 8.0        /* times the span so far: the chain may well have settled by then */
 #define SHARE 0.3          /* of the tolerance; scaling the law to a sum of 1 may double that */
@@ -31,7 +32,9 @@
  * that starts in one state must spread before the terms stop growing. */
 #define STAKE 150.0
 #define STAKE_SHARE 0.03
-#define SETTLED 1e-9 /* change in a step */
+#define CAUTION 2.0   /* on the products that are foreseen, against those of a rival */
+#define SETTLED 1e-9  /* change in a step */
+enum { VECTORS = 7 }; /* with the start, the exit rates, and about one for the bands */
 enum { WORTH_A_LIMIT = 400 /* products */, KEPT_VECTORS = 4 /* of memory, for projections */ };
 
 /* The a_k of one span, and their integrals up to it. */
@@ -74,6 +77,7 @@ static double coefficient(const double *a, int k)
 typedef struct {
     Job *job;
     Progress done;
+    const double *law, *before; /* now, and at the start of the last step */
     double *term[2], *sum;
     int count;      /* of the terms in the last try */
     double *norm;   /* of each */
@@ -152,7 +156,7 @@ static double try_step(Run *run, double span, bool projects)
     Bessels b = bessels_new(span);
     Allowance allowed = allowance_for(run, span);
     run->norm = alloc_resize(run->norm, (size_t)b.count, sizeof *run->norm);
-    vector_copy(run->term[0], run->done.law, chain->n);
+    vector_copy(run->term[0], run->law, chain->n);
     vector_clear(run->sum, chain->n);
     run->norm[0] = vector_distance(run->term[0], NULL, chain->n);
     double rounding = 0, cut = INFINITY;
@@ -202,6 +206,8 @@ static void finish_step(Run *run, double end)
     size_t size = job->projection->size;
     bool averages = job->measure != AT_INSTANT;
     SWAP(done->law, run->sum);
+    run->before = run->law;
+    run->law = done->law;
     for (; done->answered < job->count && job->times[done->answered] <= end; done->answered++) {
         double time = job->times[done->answered], *out = job->out + done->answered * size;
         if (time == end && !(averages && time > 0))
@@ -216,23 +222,31 @@ static void finish_step(Run *run, double end)
     done->now = end;
 }
 
+/* Whether a step is worth its products. It is `limited` if a longer one would pass its bound. */
+static bool is_worth(const Run *run, double span, double products, bool limited, double rival)
+{
+    double all = span_left(run), reach = limited ? span : fmin(all, LONGEST_SPAN);
+    double loss = run->products - WORTH * run->job->chain->rate * run->done.now;
+    if (products < WORTH * span * (1 + 6 * sqrt(span) / all))
+        return loss < STAKE && CAUTION * products * sqrt(reach / span) * all / reach < rival;
+    if (run->job->relative > 0 && run->products == 0 && all > LEAST_PROBED)
+        return true;
+    return run->products < 4 * STAKE && loss + products - span < fmin(STAKE_SHARE * all, STAKE);
+}
+
 /* Where the next step ends, given the longest span that may be tried; or now, if no step is worth
  * its products. What is left is cut into equal steps. */
 static double choose_end(const Run *run, double longest, double rival)
 {
     const Job *job = run->job;
-    double rate = job->chain->rate, now = run->done.now, all = span_left(run);
+    double rate = job->chain->rate, now = run->done.now;
     double goal = job->times[run->keeps_levels ? job->count - 1 : run->done.answered];
     double left = rate * (goal - now), span = fmin(longest, left), products;
     while (isinf(products = foresee(run, span)) && span > 1)
         span *= 0.8;
-    double steps = ceil(left / span), plain = span + 6 * sqrt(span) * span / all;
-    double later = products * (span < longest ? all / span : 2 * sqrt(all / span));
-    double loss = run->products - WORTH * rate * now, stake = fmin(STAKE_SHARE * all, STAKE);
-    bool pays = products < WORTH * plain && later < rival && loss < STAKE;
-    bool probes = job->relative > 0 && now == 0 && run->products == 0 && all > LEAST_PROBED;
-    if (!pays && !probes && !(loss + products - span < stake))
+    if (!is_worth(run, span, products, span < longest, rival))
         return now;
+    double steps = ceil(left / span);
     return steps > 1 ? now + (goal - now) / steps : goal;
 }
 
@@ -255,10 +269,12 @@ static bool is_promising(const Run *run, double before)
     size_t size = job->projection->size;
     double *level = NEW(double, size), now = run->done.now,
            next = fmax(job->times[run->done.answered], job->times[job->count - 1] / 2);
-    if (before > 0)
-        projection_apply(job->projection, run->sum, level);
-    else
-        combine(run, before = now / 2, false, level);
+    if (before > 0) {
+        projection_apply(job->projection, run->before, level);
+    } else {
+        before = now / 2;
+        combine(run, before, false, level);
+    }
     double earlier = least_positive(level, size);
     projection_apply(job->projection, run->done.law, level);
     double least = least_positive(level, size), power = log(least / earlier) / log(now / before);
@@ -270,7 +286,7 @@ static bool is_promising(const Run *run, double before)
 /* A law that is at rest, or only leaks, is left to a method that can see so and end early. */
 static bool looks_settled(const Run *run, double span, double *pace)
 {
-    double change = vector_distance(run->done.law, run->sum, run->job->chain->n), before = *pace;
+    double change = vector_distance(run->law, run->before, run->job->chain->n), before = *pace;
     *pace = change / span;
     bool leaks = change < 0.1 && fabs(*pace - before) < 0.05 * before;
     return (change < SETTLED || leaks) &&
@@ -312,11 +328,13 @@ Progress chebyshev_advance(Job *job, double rival)
     size_t size = job->projection->size;
     double terms = 8 * sqrt(fmin(chain->rate * job->times[job->count - 1], LONGEST_SPAN)) + 20;
     Run run = {.job = job,
+               .law = job->start,
                .keeps_levels = terms * (double)size <= KEPT_VECTORS * (double)chain->n + 1e6};
-    if (!run.keeps_levels && (job->measure != AT_INSTANT || job->relative > 0))
+    bool needs_levels = job->measure != AT_INSTANT || job->relative > 0;
+    double doubles = VECTORS * (double)chain->n + (run.keeps_levels ? terms * (double)size : 0);
+    if ((needs_levels && !run.keeps_levels) || !memory_fits(8 * doubles))
         return run.done;
     run.done = (Progress){.law = vector_new(chain->op), .area = NEW(double, size)};
-    vector_copy(run.done.law, job->start, chain->n);
     for (; run.done.answered < job->count && job->times[run.done.answered] == 0;
          run.done.answered++)
         projection_apply(job->projection, job->start, job->out + run.done.answered * size);

@@ -8,7 +8,7 @@
 typedef struct {
     size_t answered; /* of its times */
     double now;
-    double *law;  /* at that time, from vector_new */
+    double *law;  /* at that time if it is past 0; from vector_new */
     double *area; /* the integral of the projection up to it, for averages */
     double error; /* a bound for all of those, in the 1-norm */
 } Progress;
