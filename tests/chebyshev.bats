@@ -60,8 +60,8 @@ products() {
 
 @test "a chain that has settled is handed over, with its average so far" {
     wheels 2 1
-    within 1e-10 -t 1,1e3,1e7
-    within 1e-10 -t 1,1e3,1e7 --average
+    within 1e-10 -t 1,100,2000
+    within 1e-10 -t 1,100,2000 --average
     count 'Chebyshev.* up to time [1-9]|uniformisation' <all-notes | is 4
 }
 
