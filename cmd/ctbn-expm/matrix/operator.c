@@ -8,7 +8,7 @@
 
 enum {
     MIN_BANDED_STATES = 128, /* fewer do not repay the building of bands */
-    PLAIN_BLOCK = 256,       /* of the bands of a matrix that has no variables to go by */
+    PLAIN_BLOCK = 64,        /* of the bands of a matrix that has no variables to go by */
     ALIGNMENT = 64           /* bytes: a cache line */
 };
 

@@ -15,6 +15,8 @@ enum {
     MAX_WASTE = 6         /* lanes for each entry, past which stored rows are faster */
 };
 
+#define PATTERN_BYTES 16.0 /* for each entry of a matrix, past which stored rows are faster */
+
 typedef struct {
     const double *pattern; /* NULL where one rate serves all lanes */
     double rate;
@@ -153,7 +155,7 @@ static bool close_block(Bands *b)
 Bands *bands_of_matrix(const Sparse *rows, size_t block)
 {
     double nonzeros = (double)sparse_count(rows);
-    Bands *b = bands_new(rows->n, block, nonzeros, 8 * nonzeros);
+    Bands *b = bands_new(rows->n, block, nonzeros, PATTERN_BYTES * nonzeros);
     for (size_t base = 0; base < rows->n; base += block) {
         for (size_t i = base; i < MIN(base + block, rows->n); i++)
             for (size_t k = rows->start[i]; k < rows->start[i + 1]; k++)
@@ -201,7 +203,7 @@ Bands *bands_transpose(const Bands *old, double nonzeros)
     int *first;
     Reach *reach = list_reaches(old, &first);
     ptrdiff_t lanes = (ptrdiff_t)old->block;
-    Bands *b = bands_new(old->n, old->block, nonzeros, 8 * nonzeros);
+    Bands *b = bands_new(old->n, old->block, nonzeros, PATTERN_BYTES * nonzeros);
     for (size_t block = 0; b && block < old->blocks; block++) {
         for (const Reach *r = reach + first[block]; r < reach + first[block + 1]; r++) {
             ptrdiff_t shift = (ptrdiff_t)r->base + r->band.offset - (ptrdiff_t)block * lanes;
