@@ -222,3 +222,8 @@ random_case() {
     done
     (($(count 'independent parts' <notes) > 40))
 }
+
+@test "entries into an event of too many parts are refused at once" {
+    parts 80 1e-3 >m.ctbn
+    refused 1 'too large for memory.*ctbn-sample' timeout 5 ctbn-expm -t 1 --entries --event "$(chain 80 '[p@=down]' +) > 3" m.ctbn
+}

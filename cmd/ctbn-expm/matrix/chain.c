@@ -22,7 +22,7 @@ Chain chain_make(Operator *op, const char *alive)
 typedef struct {
     const Chain *chain;
     Direction direction;
-    ChainStep step;
+    const ChainStep *step;
     const double *x;
     double *y;
     double *lost, *norm; /* by tile, if they are wanted */
@@ -50,7 +50,7 @@ VECTORISED static void finish_tile(const Product *p, IndexRange range, const dou
 {
     const double *restrict exit = p->chain->op->exit + range.from, *restrict x = p->x + range.from;
     double *restrict y = p->y + range.from;
-    ChainStep step = p->step;
+    ChainStep step = *p->step;
     double rate = p->chain->rate, scale = step.factor / rate;
     size_t count = range.to - range.from;
     for (size_t i = 0; i < count; i++) {
@@ -68,7 +68,7 @@ static void step_tile(const void *product, size_t tile)
     const Product *p = product;
     _Alignas(64) double flow[OPERATOR_TILE];
     IndexRange range = operator_tile(p->chain->op, p->direction, tile);
-    operator_multiply(p->chain->op, p->direction, tile, p->x, flow);
+    operator_multiply(p->chain->op, p->direction, range, p->x, flow);
     if (p->lost)
         p->lost[tile] = confine_tile(p->chain->alive + range.from, range.to - range.from, flow);
     finish_tile(p, range, flow);
@@ -77,37 +77,41 @@ static void step_tile(const void *product, size_t tile)
 }
 
 /* Returns the norm, if it is wanted. */
-static double multiply(Product p, bool wants_norm)
+static inline double multiply(const Chain *chain, Direction direction, const ChainStep *step,
+                              const double *x, double *y, bool wants_norm)
 {
-    const Chain *chain = p.chain;
-    size_t tiles = operator_prepare(chain->op, p.direction), sink = chain->op->n;
-    p.lost = chain->alive ? NEW(double, tiles) : NULL;
-    p.norm = wants_norm ? NEW(double, tiles) : NULL;
+    size_t tiles = operator_prepare(chain->op, direction), sink = chain->op->n;
+    Product p = {.chain = chain,
+                 .direction = direction,
+                 .step = step,
+                 .x = x,
+                 .y = y,
+                 .lost = chain->alive ? NEW(double, tiles) : NULL,
+                 .norm = wants_norm ? NEW(double, tiles) : NULL};
     parallel_for(tiles, chain->op->nonzeros, step_tile, &p);
-    double kept = 0;
-    if (p.lost && p.direction == FORWARD)
-        kept = p.step.factor * (p.x[sink] + vector_sum(p.lost, tiles) / chain->rate);
-    p.y[sink] = p.step.subtracts ? kept - p.y[sink] : kept;
-    if (p.step.sum && chain->alive)
-        p.step.sum[sink] += p.step.of_x * p.x[sink] + p.step.of_y * p.y[sink];
-    double norm = p.norm ? vector_sum(p.norm, tiles) + fabs(p.y[sink]) : 0;
+    double kept = 0, norm = 0;
+    if (p.lost && direction == FORWARD)
+        kept = step->factor * (x[sink] + vector_sum(p.lost, tiles) / chain->rate);
+    y[sink] = step->subtracts ? kept - y[sink] : kept;
+    if (step->sum && chain->alive)
+        step->sum[sink] += step->of_x * x[sink] + step->of_y * y[sink];
+    if (wants_norm) {
+        norm = vector_sum(p.norm, tiles) + fabs(y[sink]);
+        free(p.norm);
+    }
     free(p.lost);
-    free(p.norm);
     return norm;
 }
 
 void chain_step(const Chain *chain, Direction direction, double factor, const double *x, double *y,
                 double *sum)
 {
-    ChainStep step = {.factor = factor, .sum = sum, .of_y = 1};
-    multiply((Product){.chain = chain, .direction = direction, .step = step, .x = x, .y = y},
-             false);
+    multiply(chain, direction, &(ChainStep){.factor = factor, .sum = sum, .of_y = 1}, x, y, false);
 }
 
 double chain_recur(const Chain *chain, ChainStep step, const double *x, double *y)
 {
-    return multiply((Product){.chain = chain, .direction = FORWARD, .step = step, .x = x, .y = y},
-                    true);
+    return multiply(chain, FORWARD, &step, x, y, true);
 }
 
 size_t chain_row(const Chain *chain, size_t state, Move *moves)

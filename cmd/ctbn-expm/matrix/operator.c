@@ -129,10 +129,9 @@ IndexRange operator_tile(const Operator *op, Direction direction, size_t tile)
     return (IndexRange){tile * OPERATOR_TILE, MIN((tile + 1) * OPERATOR_TILE, op->n)};
 }
 
-void operator_multiply(const Operator *op, Direction direction, size_t tile, const double *x,
+void operator_multiply(const Operator *op, Direction direction, IndexRange range, const double *x,
                        double *out)
 {
-    IndexRange range = operator_tile(op, direction, tile);
     if (op->store->bands[direction]) {
         bands_multiply(op->store->bands[direction], range, x, out);
         return;
@@ -144,8 +143,10 @@ void operator_multiply(const Operator *op, Direction direction, size_t tile, con
 
 void operator_weigh_exits(Operator *op, const double *x, double *out)
 {
-    for (size_t tile = 0, tiles = operator_prepare(op, BACKWARD); tile < tiles; tile++)
-        operator_multiply(op, BACKWARD, tile, x, out + operator_tile(op, BACKWARD, tile).from);
+    for (size_t tile = 0, tiles = operator_prepare(op, BACKWARD); tile < tiles; tile++) {
+        IndexRange range = operator_tile(op, BACKWARD, tile);
+        operator_multiply(op, BACKWARD, range, x, out + range.from);
+    }
 }
 
 bool operator_is_structured(Operator *op)

@@ -37,7 +37,7 @@ size_t operator_prepare(Operator *op, Direction direction);
 /* The states of a tile, which are at most OPERATOR_TILE. */
 IndexRange operator_tile(const Operator *op, Direction direction, size_t tile);
 /* That tile of x Q (FORWARD) or Q x (BACKWARD), without Q's diagonal. `out` has the tile alone. */
-void operator_multiply(const Operator *op, Direction direction, size_t tile, const double *x,
+void operator_multiply(const Operator *op, Direction direction, IndexRange range, const double *x,
                        double *out);
 /* From each state, the rates to all others, weighed by x. */
 void operator_weigh_exits(Operator *op, const double *x, double *out);

@@ -161,13 +161,30 @@ static bool reaches_all(const Query *query, VarSet set, int stop)
            product_is_valid(query, set, true) && joint_is_irreducible(joint_part(model, set));
 }
 
+/* At least so many states are reached, as each variable without parents moves by itself. */
+static double least_reached(const Model *model, VarSet set)
+{
+    double least = 1;
+    for (const int *v = set.var; v < set.var + set.count; v++) {
+        const Variable *var = &model->vars[*v];
+        bool alone = rates_are_tabulated(var) && !rates_parents(var).count && !var->initial.parents;
+        bool moves = false;
+        for (int s = 0; alone && s < var->states.count; s++)
+            moves |= model_start(model, *v, NULL, s) > 0 &&
+                     rates_of_row(var, rates_first_row(var, 0) + s).exit > 0;
+        least *= moves ? 2 : 1;
+    }
+    return least;
+}
+
 static StateList *all_states(const Query *query, VarSet set, int stop)
 {
     Model *model = first_model(query);
     double product = model_product(model, set);
     if (reaches_all(query, set, stop))
         memory_require_at(place_of(model, set), product, 0);
-    StateList *list = search(query, set, stop, INFINITY);
+    bool hopeless = stop < 0 && !memory_holds(least_reached(model, set), 0);
+    StateList *list = hopeless ? NULL : search(query, set, stop, INFINITY);
     if (!list)
         refuse(model, set, product);
     return list;

@@ -43,22 +43,22 @@ typedef struct {
     double *value, *integral;
 } Bessels;
 
-/* By Miller's backward recurrence, from where they are under 1e-40. */
+/* By Miller's backward recurrence, from where they are under 1e-36. */
 static Bessels bessels_new(double span)
 {
-    int count = (int)(14 * sqrt(span)) + 40;
+    int count = (int)(13 * sqrt(span)) + 30;
     Bessels b = {.count = count,
                  .value = NEW(double, (size_t)count),
                  .integral = NEW(double, (size_t)count)};
-    long double ratio = 0, sum = 0, term = 1, tail = 0, integral = 0;
+    double ratio = 0, sum = 0.5, tail = 0, integral = 0, inverse = 2 / span;
     for (int k = count - 1; k > 0; k--)
-        b.value[k] = (double)(ratio = span / (2 * k + span * ratio));
-    for (int k = 1; k < count; k++)
-        sum += b.value[k] = (double)(term *= b.value[k]);
+        b.value[k] = ratio = 1 / (k * inverse + ratio);
     b.value[0] = 1;
+    for (int k = 1; k < count; k++)
+        sum += b.value[k] *= b.value[k - 1];
     for (int k = count; k-- > 0;) {
-        b.integral[k] = (double)(integral += 2 * tail);
-        tail += b.value[k] = (double)(b.value[k] / (1 + 2 * sum));
+        b.integral[k] = integral += 2 * tail;
+        tail += b.value[k] *= 0.5 / sum;
     }
     return b;
 }

@@ -34,7 +34,7 @@ static void step_tile(const void *jacobi, size_t tile)
 {
     const Jacobi *j = jacobi;
     IndexRange range = operator_tile(j->op, FORWARD, tile);
-    operator_multiply(j->op, FORWARD, tile, j->x, j->y + range.from);
+    operator_multiply(j->op, FORWARD, range, j->x, j->y + range.from);
     relax(j, range, j->x, j->y);
 }
 
