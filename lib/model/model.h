@@ -118,6 +118,14 @@ static inline double model_start(const Model *model, int v, const int *state, in
     return var->start ? var->start[rule_block(&var->initial, state) * size + s] : 1.0 / size;
 }
 
+/* The same for a variable whose initial law has no parents. */
+static inline double model_own_start(const Model *model, int v, int s)
+{
+    const Variable *var = &model->vars[v];
+    return var->start ? var->start[*var->initial.block * var->states.count + s]
+                      : 1.0 / var->states.count;
+}
+
 /* The joint states of some variables: the product of their numbers of states. */
 double model_product(const Model *model, VarSet set);
 

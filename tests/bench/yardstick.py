@@ -1,6 +1,6 @@
 """The unit of time in which targets are given, and which stands in for peers that are not run.
 
-It is the CPU time of release 0.1.0 for ring 20 at t=10, so it does not move as the tools get faster.
+It is the CPU time of release 0.1.0 for ring 20 at t=10, so it stays as the tools get faster.
 That release is built from the history, unless the variable YARDSTICK gives the seconds.
 """
 

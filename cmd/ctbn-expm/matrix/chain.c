@@ -66,7 +66,7 @@ VECTORISED static void finish_tile(const Product *p, IndexRange range, const dou
 static void step_tile(const void *product, size_t tile)
 {
     const Product *p = product;
-    _Alignas(64) double flow[OPERATOR_TILE];
+    _Alignas(64) double flow[TILE_STATES];
     IndexRange range = operator_tile(p->chain->op, p->direction, tile);
     operator_multiply(p->chain->op, p->direction, range, p->x, flow);
     if (p->lost)

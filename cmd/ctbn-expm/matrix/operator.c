@@ -119,14 +119,14 @@ size_t operator_prepare(Operator *op, Direction direction)
         set_up(op, direction);
     op->store->ready[direction] = true;
     return op->store->bands[direction] ? bands_tiles(op->store->bands[direction])
-                                       : (op->n - 1) / OPERATOR_TILE + 1;
+                                       : (op->n - 1) / TILE_STATES + 1;
 }
 
 IndexRange operator_tile(const Operator *op, Direction direction, size_t tile)
 {
     if (op->store->bands[direction])
         return bands_tile(op->store->bands[direction], tile);
-    return (IndexRange){tile * OPERATOR_TILE, MIN((tile + 1) * OPERATOR_TILE, op->n)};
+    return (IndexRange){tile * TILE_STATES, MIN((tile + 1) * TILE_STATES, op->n)};
 }
 
 void operator_multiply(const Operator *op, Direction direction, IndexRange range, const double *x,
@@ -185,12 +185,8 @@ static void sum_rows(Operator *op)
 static void store_rows(Operator *op)
 {
     Sparse rows = rows_gather(op->n, (double)op->n, op->widest, read_own_row, op);
-    if (op->n >= MIN_BANDED_STATES) { /* bands need each row in order */
-        Sparse columns = sparse_transpose(&rows);
-        sparse_free(&rows);
-        rows = sparse_transpose(&columns);
-        sparse_free(&columns);
-    }
+    if (op->n >= MIN_BANDED_STATES) /* so that like blocks have their bands in one order */
+        sparse_sort(&rows);
     op->store->stored[BACKWARD] = rows;
     op->store->has_matrix = true;
 }

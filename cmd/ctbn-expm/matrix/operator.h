@@ -7,8 +7,6 @@
 
 typedef enum { FORWARD, BACKWARD } Direction;
 
-enum { OPERATOR_TILE = 1024 }; /* states: a tile stays in the first-level cache */
-
 typedef struct Operator {
     size_t n;
     size_t widest; /* no row has more moves */
@@ -34,7 +32,7 @@ Sparse rows_gather(size_t n, double most, size_t widest, RowReader *read, const 
 
 /* A product is cut into tiles that threads can share; this gets it ready and counts them. */
 size_t operator_prepare(Operator *op, Direction direction);
-/* The states of a tile, which are at most OPERATOR_TILE. */
+/* The states of a tile, which are at most TILE_STATES. */
 IndexRange operator_tile(const Operator *op, Direction direction, size_t tile);
 /* That tile of x Q (FORWARD) or Q x (BACKWARD), without Q's diagonal. `out` has the tile alone. */
 void operator_multiply(const Operator *op, Direction direction, IndexRange range, const double *x,

@@ -53,6 +53,14 @@ Sparse sparse_transpose(const Sparse *s)
     return sparse_transpose_in_order(s, NULL, NULL);
 }
 
+void sparse_sort(Sparse *s)
+{
+    Sparse columns = sparse_transpose(s);
+    sparse_free(s);
+    *s = sparse_transpose(&columns);
+    sparse_free(&columns);
+}
+
 static void merge_repeats(Sparse *s)
 {
     size_t kept = 0;

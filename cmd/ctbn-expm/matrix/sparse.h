@@ -16,6 +16,9 @@ typedef struct {
     size_t from, to;
 } IndexRange;
 
+/* Products go by ranges of at most so many states, which stay in the first-level cache. */
+enum { TILE_STATES = 1024 };
+
 static inline size_t sparse_count(const Sparse *s)
 {
     return s->start[s->n];
@@ -28,6 +31,8 @@ Sparse sparse_from_entries(size_t n, size_t count, uint32_t *row, uint32_t *colu
 Sparse sparse_transpose(const Sparse *s);
 /* The same with the states renumbered: `state` is by new place, and `place` by old state. */
 Sparse sparse_transpose_in_order(const Sparse *s, const uint32_t *state, const uint32_t *place);
+/* Puts the entries of each row in order. */
+void sparse_sort(Sparse *s);
 /* Marks, with a 1, every row that a marked one leads to. */
 void sparse_spread(const Sparse *s, char *marked);
 void sparse_free(Sparse *s);

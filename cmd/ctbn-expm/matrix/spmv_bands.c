@@ -6,10 +6,8 @@
 #include "base/buckets.h"
 #include "base/intern.h"
 #include "base/report.h"
-#include "matrix/operator.h"
 
 enum {
-    TILE = OPERATOR_TILE,
     MAX_OPEN = 4096,      /* bands in one block */
     SLOTS = 4 * MAX_OPEN, /* 2^14, in the hash table of their offsets */
     MAX_WASTE = 6         /* lanes for each entry, past which stored rows are faster */
@@ -56,8 +54,8 @@ Bands *bands_new(size_t n, size_t block, double nonzeros, double pattern_bytes)
     Bands *b = NEW(Bands, 1);
     b->n = n;
     b->block = block;
-    b->per_tile = MAX(TILE / block, 1);
-    b->slices = (block - 1) / TILE + 1;
+    b->per_tile = MAX(TILE_STATES / block, 1);
+    b->slices = (block - 1) / TILE_STATES + 1;
     b->first = NEW(size_t, n / block + 2);
     b->bands_left = MAX_WASTE * (nonzeros + (double)n) / (double)block;
     b->bytes_left = pattern_bytes + (1 << 20);
@@ -273,9 +271,10 @@ VECTORISED static void multiply_block(const Entry *first, IndexRange lanes,
 
 IndexRange bands_tile(const Bands *b, size_t tile)
 {
-    size_t base = tile / b->slices * b->per_tile * b->block, from = base + tile % b->slices * TILE;
+    size_t base = tile / b->slices * b->per_tile * b->block,
+           from = base + tile % b->slices * TILE_STATES;
     return (IndexRange){MIN(from, b->n),
-                        MIN(MIN(from + TILE, base + b->per_tile * b->block), b->n)};
+                        MIN(MIN(from + TILE_STATES, base + b->per_tile * b->block), b->n)};
 }
 
 void bands_multiply(const Bands *b, IndexRange tile, const double *x, double *out)

@@ -15,7 +15,7 @@ typedef struct Bands Bands;
 
 /* NULL where the entries are too scattered for bands to pay. */
 Bands *bands_of_matrix(const Sparse *rows, size_t block);
-Bands *bands_transpose(const Bands *bands, double nonzeros);
+Bands *bands_transpose(const Bands *old, double nonzeros);
 void bands_free(Bands *bands);
 
 size_t bands_tiles(const Bands *bands);

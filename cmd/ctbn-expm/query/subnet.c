@@ -170,7 +170,7 @@ static double least_reached(const Model *model, VarSet set)
         bool alone = rates_are_tabulated(var) && !rates_parents(var).count && !var->initial.parents;
         bool moves = false;
         for (int s = 0; alone && s < var->states.count; s++)
-            moves |= model_start(model, *v, NULL, s) > 0 &&
+            moves |= model_own_start(model, *v, s) > 0 &&
                      rates_of_row(var, rates_first_row(var, 0) + s).exit > 0;
         least *= moves ? 2 : 1;
     }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/alloc.h"
+#include "math/underflow.h"
 #include "matrix/memory.h"
 #include "matrix/vector.h"
 #include "query/explore.h"
@@ -123,7 +124,7 @@ static Worst find_worst(const Truncation *t, Answer answer, Answer lost)
         double span = query->measure != IN_TOTAL || !is_relative(t) ? 1
                       : query->evidence.count                       ? t->horizon
                                               : query->question.times.sorted[row];
-        for (size_t k = 0; k < answer.width && loss * span > 1e-290; k++) {
+        for (size_t k = 0; k < answer.width && loss * span > UNDERFLOW_LOSS; k++) {
             double value = answer.values[row * answer.width + k], scale = span * t->scale[k];
             double excess = loss / allowed_loss(t, value, scale);
             if (excess > worst.excess)
@@ -238,7 +239,7 @@ static bool find_scales(Truncation *t)
 {
     const Query *query = t->query;
     size_t width = MAX(view_width(t->view), 1);
-    bool bounded = t->view->kind != VIEW_ENTRIES;
+    bool bounded = true;
     t->scale = NEW(double, width);
     for (size_t k = 0; k < width; k++) {
         t->scale[k] = t->view->kind != VIEW_MEANS;

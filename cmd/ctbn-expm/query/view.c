@@ -82,11 +82,8 @@ static void stop(Stage *stage, bool *undefined)
 {
     Operator *op = stage->chain.op;
     Stopping s = {.op = op, .event = truth_mask(&stage->space, stage->view->event, undefined)};
-    Sparse rows = rows_gather(op->n, op->nonzeros, op->widest, read_stopped_row, &s);
-    Sparse columns = sparse_transpose(&rows);
-    sparse_free(&rows);
-    stage->stopped = sparse_transpose(&columns);
-    sparse_free(&columns);
+    stage->stopped = rows_gather(op->n, op->nonzeros, op->widest, read_stopped_row, &s);
+    sparse_sort(&stage->stopped);
     stage->chain = chain_make(operator_new(&stage->space, &stage->stopped), NULL);
     free(s.event);
 }

@@ -177,7 +177,7 @@ static void gather_particles(Adaptation *a, Sweeper *s, int k)
         s->work += proposer_replay(s->proposer, particle_at(a, i)->paths).work;
         proposer_count(s->proposer, &c->data);
     }
-    c->explores = count < FEW / 2;
+    c->explores = 2 * count < FEW;
     c->mass = a->log_mean + log(count / PARTICLES);
     c->own = a->log_mean + log(own / PARTICLES);
 }

@@ -255,8 +255,8 @@ static void begin(Proposer *p)
         if (!site->size)
             continue;
         p->start[site->var] = p->given ? p->given[site->var].item->state : draw_start(p, site);
-        p->violations += p->given && !model_start(&findings->initial.model, site->var, p->start,
-                                                  p->start[site->var]);
+        p->violations += p->given && model_start(&findings->initial.model, site->var, p->start,
+                                                 p->start[site->var]) == 0;
         evaluator_set(p->evaluator, site->var, p->start[site->var]);
     }
     enter_setting(p, findings->timeline.setting);

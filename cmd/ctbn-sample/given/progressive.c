@@ -138,7 +138,7 @@ static inline void filter_forward(Filter *f, const Events *events, const Stays *
     const Site *site = f->site;
     const Findings *findings = f->sites->findings;
     for (int s = 0; s < site->size; s++) {
-        double chance = model_start(&findings->initial.model, site->var, NULL, s);
+        double chance = model_own_start(&findings->initial.model, site->var, s);
         f->weight[s] = tempered(f->temper, chance, reference_start(site, s, chance));
     }
     for (int m = 0; m < site->count; m++)

@@ -237,7 +237,7 @@ static void fit_start(Tilts *t, int k, const Site *site, const TiltData *data, d
     TiltStart *start = t->start + first;
     double sum = 0;
     for (int s = 0; s < site->size; s++) {
-        double chance = may_start_in(t, site, s) ? model_start(model, site->var, NULL, s) : 0;
+        double chance = may_start_in(t, site, s) ? model_own_start(model, site->var, s) : 0;
         bool strained = known && is_strained(known->starts[first + s], chance * known->paths);
         if (data && chance > 0)
             chance = fmax(shrink(data->starts[first + s], chance * data->paths) / data->paths,
@@ -246,7 +246,7 @@ static void fit_start(Tilts *t, int k, const Site *site, const TiltData *data, d
     }
     for (int s = 0; s < site->size; s++) {
         start[s].chance[k] /= sum;
-        start[s].log_ratio[k] = log(start[s].chance[k] / model_start(model, site->var, NULL, s));
+        start[s].log_ratio[k] = log(start[s].chance[k] / model_own_start(model, site->var, s));
     }
 }
 
