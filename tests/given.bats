@@ -139,6 +139,14 @@ sensed_ring() {
     refused 1 "t.csv:102: .*chain '0' are not together" ctbn-posterior t.csv
 }
 
+@test "a state that chains never saw has four times the error of one that independent draws missed" {
+    draws() { awk -v chained="$1" 'BEGIN { print "IdSample,time,var,state" (chained ? ",chain" : "")
+        for (i = 0; i < 1000; i++) for (t = 0; t < 2; t++) print i "," t ",x,up" (chained ? "," int(i / 50) : "") }'; }
+    decay
+    draws 0 | ctbn-posterior --model m.ctbn -t 0.5 | pick dead | is 0.002
+    draws 1 | ctbn-posterior --model m.ctbn -t 0.5 | pick dead | is 0.008
+}
+
 @test "a ring of 100 is calibrated against the path that it was seen from" {
     skip_if_sanitized
     ring 100 >m.ctbn

@@ -4,7 +4,8 @@
 #include <math.h>
 
 enum {
-    IMAGINED = 4, /* units, at most */
+    IMAGINED = 4,  /* units, at most */
+    CHAIN_RUN = 4, /* draws of a Markov chain in an autocorrelation time, at most */
     ENOUGH_BATCHES = 17,
     ENOUGH_PATHS = 10,  /* for their own spread to give an error */
     ENOUGH_COUNTS = 20, /* the same, at an instant */
@@ -83,15 +84,21 @@ static double visits(Moments state)
     return state.squares > 0 ? state.sum / state.squares * state.sum : 0;
 }
 
+/* The draws of a chain come to a rare state in runs, so each imagined unit is such a run. */
+static double run_length(const Marginal *law)
+{
+    return totals_cross_at(law->totals, CELL_LENGTH, law->window).squares > 0 ? CHAIN_RUN : 1;
+}
+
 /* The scatter of a state that few units show is mostly too small. So units that show it are
  * imagined beside them, as by Agresti and Coull (1998), and fewer as more do. At an instant there
  * are up to four, so that a count which is low by chance is hardly ever five errors off. In a time
  * average two whole ones stand for a state that was never seen. Visits also differ in length, and
  * one says little of the next; so then there are twice as many, of a length that falls fast from a
  * whole unit's to that of the visits seen. That gives two errors a coverage near 95%. */
-static double imagined_scatter(Moments state, const Moments *length, bool instant)
+static double imagined_scatter(Moments state, const Moments *length, bool instant, double run)
 {
-    double whole = length->squares / length->sum, seen = visits(state);
+    double whole = run * length->squares / length->sum, seen = visits(state);
     if (instant)
         return IMAGINED * fmax(1 - seen / ENOUGH_COUNTS, 0) * whole * whole;
     double units = 2 * fmax(1 - seen / ENOUGH_VISITS, 0);
@@ -108,7 +115,7 @@ static double variance(const Marginal *law, size_t i, int level, bool instant)
     Moments state = rarer_side(law, i, level);
     double units = length->products;
     double sum = units / (units - 1) * scatter(state, length);
-    sum += imagined_scatter(state, length, instant);
+    sum += imagined_scatter(state, length, instant, run_length(law));
     return units > 1 ? fmin(sum / length->sum / length->sum, 0.25) : NAN;
 }
 
@@ -312,6 +319,7 @@ static double mean_error(const Marginal *law, bool instant)
     const Totals *totals = law->totals;
     if (instant || length_of(law, 0)->products >= ENOUGH_PATHS) {
         double imagined = fmax(imagined_departures(law, 0, instant), imagined_outliers(law));
+        imagined *= run_length(law) * run_length(law);
         return sqrt(mean_variance(law, 0, imagined) + chain_variance(law, 0));
     }
     int level = batch_level(law);

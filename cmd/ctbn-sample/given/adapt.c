@@ -35,7 +35,7 @@ typedef struct {
     Component component[TILTS];
     Proposal weighed[PARTICLES]; /* after their last steps */
     int round;
-    double floor;
+    TiltFloor floor;
     double log_mean; /* of the weights, which is the probability of the evidence */
     TiltData known;  /* of some particles */
 } Adaptation;
@@ -198,7 +198,7 @@ static void refit(Adaptation *a)
         }
         for (int k = 0; k < TILTS; k++)
             if (a->component[k].data.paths > 0 && (!step || a->component[k].explores))
-                tilts_fit(a->tilts, k, &a->component[k].data, a->floor, NULL);
+                tilts_fit(a->tilts, k, &a->component[k].data, a->floor);
     }
 }
 
@@ -217,19 +217,22 @@ static void start_from_particle(Adaptation *a, Sweeper *s, int k, const Particle
     s->work += proposer_replay(s->proposer, particle->paths).work;
     proposer_count(s->proposer, data);
     tilt_data_scale(data, a->tilts, SEED_WEIGHT);
-    tilts_fit(a->tilts, k, data, a->floor, NULL);
+    tilts_fit(a->tilts, k, data, a->floor);
 }
 
 /* A few runs show the rare moves, which a high floor then makes usual; twice, as those open others.
- * Mostly that spares those of the known explanations. And for some part of the span, the whole
- * network runs faster. */
+ * Mostly that spares those of the known explanations, or the rarest, which would hide an
+ * explanation that needs many of the others. And for some part of the span, the whole network runs
+ * faster. */
 static void start_explorer(Adaptation *a, Sweeper *s, int k)
 {
     TiltData *data = &a->component[k].data;
-    double floor = BOLDEST * pow(a->floor, pow(random_uniform(s->random), 2));
-    bool avoids = random_uniform(s->random) < 0.6;
+    TiltFloor floor = {.moves = BOLDEST * pow(a->floor.moves, pow(random_uniform(s->random), 2))};
+    floor.known = random_uniform(s->random) < 0.6 ? &a->known : NULL;
+    floor.rarest =
+        random_uniform(s->random) < 0.5 ? 0.03 * pow(1e-4, pow(random_uniform(s->random), 2)) : 0;
     tilt_data_scale(&a->known, a->tilts, 0);
-    for (int i = 0; avoids && i < PARTICLES; i += SIZE / FEW) {
+    for (int i = 0; floor.known && i < PARTICLES; i += SIZE / FEW) {
         s->work += proposer_replay(s->proposer, particle_at(a, i)->paths).work;
         proposer_count(s->proposer, &a->known);
     }
@@ -239,7 +242,7 @@ static void start_explorer(Adaptation *a, Sweeper *s, int k)
             s->work += proposer_run(s->proposer, k, INT_MAX, s->random).work;
             proposer_count(s->proposer, data);
         }
-        tilts_fit(a->tilts, k, data, floor, avoids ? &a->known : NULL);
+        tilts_fit(a->tilts, k, data, floor);
         tilt_data_scale(data, a->tilts, 0);
     }
     int bins = a->tilts->bins;
@@ -348,7 +351,7 @@ Efficiency adapt_tilts(Populations *all, double draws, double *budget)
     Adaptation *a = NEW(Adaptation, 1);
     *a = (Adaptation){.tilts = all->scheme->tilts,
                       .all = all,
-                      .floor = STRAYS / all->scheme->moved.count,
+                      .floor = {.moves = STRAYS / all->scheme->moved.count},
                       .log_mean = -INFINITY};
     populations_fill(all, SIZE);
     a->known = tilt_data_new(a->tilts);

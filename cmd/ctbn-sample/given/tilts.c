@@ -162,19 +162,24 @@ static double shrink(double count, double mean)
     return gap * gap <= SIGNIFICANT * mean ? mean : count - SIGNIFICANT * mean / gap;
 }
 
-static bool is_strained(double count, double mean)
+static double floor_of_start(TiltFloor floor, int state, double chance)
 {
-    return count > STRAINED * mean;
+    const TiltData *known = floor.known;
+    bool strained = known && known->starts[state] > STRAINED * chance * known->paths;
+    return strained || chance < floor.rarest ? 0 : floor.moves;
 }
 
-static bool is_strained_channel(const Tilts *t, const TiltData *known, int channel)
+/* The moves that it calls for in the data. */
+static double floor_of_channel(const Tilts *t, TiltFloor floor, const TiltData *data, int channel)
 {
-    double count = 0, mean = 0;
+    double count = 0, mean = 0, exposure = 0;
     for (int cell = channel * t->bins; cell < (channel + 1) * t->bins; cell++) {
-        count += known->count[cell];
-        mean += known->exposure[cell];
+        count += floor.known ? floor.known->count[cell] : 0;
+        mean += floor.known ? floor.known->exposure[cell] : 0;
+        exposure += data->exposure[cell];
     }
-    return is_strained(count, mean);
+    double spans = data->time[channel] / (t->edge[t->bins] - t->edge[0]);
+    return count > STRAINED * mean || exposure < floor.rarest * spans ? 0 : floor.moves * spans;
 }
 
 static const double *guide_of_channel(const Tilts *t, int channel)
@@ -194,7 +199,7 @@ static void integrate(const Tilts *t, int k, TiltCell *cell)
 }
 
 /* `data` is NULL where the channel has none. */
-static void fit_channel(Tilts *t, int k, int channel, const TiltData *data, double floor)
+static void fit_channel(Tilts *t, int k, int channel, const TiltData *data, TiltFloor floor)
 {
     size_t first = (size_t)channel * (size_t)t->bins;
     const double *guide = guide_of_channel(t, channel);
@@ -203,10 +208,9 @@ static void fit_channel(Tilts *t, int k, int channel, const TiltData *data, doub
         count += data->count[first + (size_t)b];
         mean += data->exposure[first + (size_t)b] * guide[b];
     }
-    if (data && mean > 0) {
-        double spans = data->time[channel] / (t->edge[t->bins] - t->edge[0]);
-        overall = fmin(fmax(shrink(count, mean), floor * spans) / mean, 1e100);
-    }
+    if (data && mean > 0)
+        overall = fmin(fmax(shrink(count, mean), floor_of_channel(t, floor, data, channel)) / mean,
+                       1e100);
     for (int b = 0; b < t->bins; b++) {
         double factor = overall * guide[b];
         if (data)
@@ -229,8 +233,7 @@ static bool may_start_in(const Tilts *t, const Site *site, int state)
     return true;
 }
 
-static void fit_start(Tilts *t, int k, const Site *site, const TiltData *data, double floor,
-                      const TiltData *known)
+static void fit_start(Tilts *t, int k, const Site *site, const TiltData *data, TiltFloor floor)
 {
     const Model *model = &t->sites->findings->initial.model;
     int first = t->first_state[site->var];
@@ -238,10 +241,10 @@ static void fit_start(Tilts *t, int k, const Site *site, const TiltData *data, d
     double sum = 0;
     for (int s = 0; s < site->size; s++) {
         double chance = may_start_in(t, site, s) ? model_own_start(model, site->var, s) : 0;
-        bool strained = known && is_strained(known->starts[first + s], chance * known->paths);
         if (data && chance > 0)
-            chance = fmax(shrink(data->starts[first + s], chance * data->paths) / data->paths,
-                          strained ? 0 : floor / (site->size - (site->size > 1)));
+            chance =
+                fmax(shrink(data->starts[first + s], chance * data->paths) / data->paths,
+                     floor_of_start(floor, first + s, chance) / (site->size - (site->size > 1)));
         sum += start[s].chance[k] = chance;
     }
     for (int s = 0; s < site->size; s++) {
@@ -250,21 +253,20 @@ static void fit_start(Tilts *t, int k, const Site *site, const TiltData *data, d
     }
 }
 
-void tilts_fit(Tilts *t, int component, const TiltData *data, double floor, const TiltData *known)
+void tilts_fit(Tilts *t, int component, const TiltData *data, TiltFloor floor)
 {
     VarSet vars = t->sites->vars;
     for (int channel = 0; channel < t->transitions * TILT_LEVELS; channel++)
         if (!data || data->time[channel] > 0)
-            fit_channel(t, component, channel, data,
-                        known && is_strained_channel(t, known, channel) ? 0 : floor);
+            fit_channel(t, component, channel, data, floor);
     for (const int *v = vars.var; v < vars.var + vars.count; v++)
         if (tilts_has_start(t, *v))
-            fit_start(t, component, &t->sites->site[*v], data, floor, known);
+            fit_start(t, component, &t->sites->site[*v], data, floor);
 }
 
 void tilts_reset(Tilts *t, int component)
 {
-    tilts_fit(t, component, NULL, 0, NULL);
+    tilts_fit(t, component, NULL, (TiltFloor){0});
 }
 
 void tilts_change(Tilts *t, int component, TiltChange change)

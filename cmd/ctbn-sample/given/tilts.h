@@ -70,11 +70,16 @@ void tilt_data_free(TiltData *data);
 
 /* Leaves a component with the guides alone. */
 void tilts_reset(Tilts *tilts, int component);
-/* Fits it to the data. Whatever they say, each start keeps a chance of `floor`, and each channel
- * that they show keeps that many moves in the span. `known` may be NULL; what is far more common
- * there than the model has it gets no floor. */
-void tilts_fit(Tilts *tilts, int component, const TiltData *data, double floor,
-               const TiltData *known);
+
+/* Whatever the data say, each start keeps this chance, and each channel that they show keeps this
+ * many moves in the span. */
+typedef struct {
+    double moves;
+    double rarest;         /* but not what the model makes rarer than this */
+    const TiltData *known; /* nor what is far more common here than in the model; may be NULL */
+} TiltFloor;
+
+void tilts_fit(Tilts *tilts, int component, const TiltData *data, TiltFloor floor);
 
 /* A change to all the factors of a component. */
 typedef struct {
