@@ -118,7 +118,7 @@ each() {
     data 'd.csv:3: .* is 0 on the whole support' 'log(a*(y>0))' --support a=0:1
     data 'd.csv:2: .* undefined at a = -' 'x*log(a)-a' --support a=-inf:inf
     data 'not integrable towards a = inf' '-softplus(-a*x)' --support a=-inf:inf
-    refused 2 'range of y is open' rsample --density 1 --support x=0:1 --support y=0:inf
+    refused 1 'not integrable towards .* finite ends' rsample --density 1 --support x=0:1 --support y=0:inf
     refused 2 'w is a fourth' rsample --density 1 "${UNIT[@]}" --support z=0:1 --support w=0:1
     refused 2 'each needs a name' rsample --density 1 --support x=0:1 --support 0:1
     refused 2 'only proposal is auto' rsample --density 1 "${UNIT[@]}" --proposal normal:0,1

@@ -8,6 +8,10 @@ load common
     "$BUILD/unit/interval"
 }
 
+@test "Taylor models hold their sums" {
+    "$BUILD/unit/taylor"
+}
+
 @test "the expression graph keeps values, and its reverse pass gives the differences" {
     "$BUILD/unit/graph"
 }

@@ -52,7 +52,7 @@ static double judge(void *context, Cell *cell)
     Search *s = context;
     const Density *g = s->proposal->density;
     if (!cell->final)
-        witness(s, *cell->middle, cell->height);
+        witness(s, *cell->middle, cell->surrogate.model ? cell->planes.low : cell->height);
     double proposed = g->over(g, cell->box.side->from, cell->box.side->to).low;
     cell->left_out |= cell_log_area(cell) < s->envelope->log_mass + log(NEGLIGIBLE);
     return cell->left_out ? -INFINITY : cell->bounds.high - proposed + margin(proposed);

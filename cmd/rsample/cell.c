@@ -1,44 +1,15 @@
 #include "cell.h"
 
-#include <float.h>
-
 #include "base/alloc.h"
 #include "pole.h"
+#include "side.h"
 
-void cell_check(const Target *t, const Cell *cell, const double *x, double height)
+void cell_check(const Target *t, Bounds bounds, const double *x, double height)
 {
-    if (height > cell->bounds.high || height < cell->bounds.low)
+    if (height > bounds.high || height < bounds.low)
         fail("the density breaches its bounds at %s (log q = %.17g, outside %.17g to %.17g): it is "
              "lost in rounding there; write it in a form that cancels less",
-             target_place(t, x, 17), height, cell->bounds.low, cell->bounds.high);
-}
-
-/* At 0; else halving the exponent while that is what differs, so that any scale is reached in a
- * dozen steps. Denormal numbers are not used. NaN if the side cannot be cut. */
-static double middle_of(Side s)
-{
-    if (s.from < 0 && s.to > 0)
-        return 0;
-    if (s.from < 0)
-        return -middle_of((Side){-s.to, -s.from});
-    double low = fmax(s.from, DBL_MIN);
-    double middle = s.to > 4 * low ? sqrt(low) * sqrt(s.to)
-                    : s.from < low ? low
-                                   : s.from + (s.to - s.from) / 2;
-    return middle > s.from && middle < s.to ? middle : NAN;
-}
-
-/* In a box, a dozen needless cuts towards 0 on each side would multiply. */
-static double centre_of(const Target *t, Side s)
-{
-    double middle = middle_of(s);
-    bool halves = t->dims > 1 && (s.from == 0 || s.to == 0) && s.to - s.from > 1e-300;
-    return halves || isnan(middle) ? s.from / 2 + s.to / 2 : middle;
-}
-
-static bool spans_scales(Side s)
-{
-    return s.from > 0 ? s.to > 4 * s.from : s.to < 0 && s.from < 4 * s.to;
+             target_place(t, x, 17), height, bounds.low, bounds.high);
 }
 
 /* The side that adds most to the spread of heights, where the slopes can tell; or -1. */
@@ -47,12 +18,20 @@ static int steepest_side(const Target *t, const Cell *cell, const double *smear)
     int best = -1;
     double total = 0;
     for (int i = 0; i < t->dims; i++) {
-        if (spans_scales(cell->box.side[i]))
+        Side s = cell->box.side[i];
+        double mode = t->mode ? fabs(t->mode->x[i]) : INFINITY;
+        bool nears_zero =
+            side_reach(s, 0) < 0.1 * mode || fmin(fabs(s.from), fabs(s.to)) < 1e-4 * mode;
+        if (side_spans_scales(s) && nears_zero)
             return -1;
         total += smear[i];
-        if (!isnan(middle_of(cell->box.side[i])) && (best < 0 || smear[i] > smear[best]))
+        if (!isnan(side_middle(cell->box.side[i])) && (best < 0 || smear[i] > smear[best]))
             best = i;
     }
+    const Expansion *model = cell->surrogate.model;
+    if (model && model->smooth && model->offset.high < 30 * total &&
+        isfinite(total + cell->planes.high))
+        return best;
     /* They cannot where jumps make most of the spread, or plain intervals are far the tighter. */
     double apart = cell->planes.high - cell->planes.low;
     bool can_tell = apart < 4 * total && total < 2 * (cell->bounds.high - cell->bounds.low);
@@ -110,8 +89,10 @@ static double pinned_log_width(const Target *t, Cell *cell, int axis)
         share_of_edge *= i == axis ? 1 : (s.to - s.from) / (whole.to - whole.from);
     }
     double pole = cell->middle[axis], width = x[axis] - pole;
-    PowerLaw law = pole_fit(t, x, axis, pole, width);
-    double power = law.power > 0 ? law.power : 0; /* also where it is NaN, as q is 0 */
+    PowerLaw law = {.power = 1};
+    for (int level = cell->surrogate.level; level >= 0 && law.power > 0; level--)
+        law = pole_fit(t, level, x, axis, pole, width); /* coarse groups may feign a pole */
+    double power = law.power > 0 ? law.power : 0;       /* also where it is NaN, as q is 0 */
     if (power < POLE_MAX_POWER && !(law.error > 0.01))
         return log(fabs(width)) - log1p(-power);
     if (share_of_edge > 1e-3 && power < POLE_MAX_POWER)
@@ -123,39 +104,48 @@ static double pinned_log_width(const Target *t, Cell *cell, int axis)
     return log(fabs(width));
 }
 
-/* The cell has its box, cuts and pinned sides. */
+/* The cell has its box, cuts, pinned sides and surrogate, and the bounds of its whole. */
 static void survey(const Target *t, Cell *cell)
 {
     double centre[MAX_DIMS] = {0};
-    cell->final = true;
-    cell->unresolved = false;
+    cell->final = !sides_can_be_cut(t, &cell->box);
+    cell->unresolved = cell->far = false;
     cell->log_volume = 0;
-    for (int i = 0; i < t->dims; i++) {
-        centre[i] = centre_of(t, cell->box.side[i]);
-        cell->final &= isnan(middle_of(cell->box.side[i]));
-    }
+    for (int i = 0; i < t->dims; i++)
+        centre[i] = side_centre(t, cell->box.side[i], i);
     for (int i = 0; i < t->dims; i++) {
         Side s = cell->box.side[i];
+        Side whole = t->support.side[i], open = t->region.side[i];
+        cell->far |= t->dims > 1 && ((isinf(open.from) && s.from == whole.from) ||
+                                     (isinf(open.to) && s.to == whole.to));
         cell->middle[i] = cell->pinned[i] ? cell->middle[i] : centre[i];
         cell->log_volume += cell->pinned[i]           ? pinned_log_width(t, cell, i)
                             : isfinite(s.to - s.from) ? log(s.to - s.from)
                                                       : log(s.to / 2 - s.from / 2) + M_LN2;
     }
-    Survey s = target_survey(t, &cell->box, centre);
-    cell->bounds = s.bounds;
+    Surrogate *surrogate = &cell->surrogate;
+    Survey s = target_survey(t, surrogate->model, &cell->box, centre);
+    cell->bounds = s.bounds = bounds_meet(s.bounds, cell->bounds);
     cell->planes = s.planes;
-    cell->height = cell->final ? s.bounds.low : isnan(s.height) ? target_at(t, centre) : s.height;
-    if (!s.bounds.suspect)
-        cell_check(t, cell, centre, cell->height);
+    cell->final &= !surrogate->stale && surrogate->level == 0;
+    if (cell->final || isnan(s.height))
+        s.height = cell->final || surrogate->stale ? s.bounds.low : target_at(t, centre);
+    cell->height = s.height;
+    if (t->likelihood)
+        surrogate_judge(t, surrogate, &cell->box, &s);
+    if (!s.bounds.suspect && !t->likelihood)
+        cell_check(t, cell->bounds, centre, cell->height);
     cell->final |= is_infinite_throughout(t, cell);
     cell->final &= t->dims == 1 || s.bounds.high < INFINITY; /* a box may yet be pinned */
     cell->axis = t->dims == 1 ? 0 : steepest_side(t, cell, s.smear);
     find_shares(t, cell);
 }
 
-Cell cell_make(const Target *t, Box box)
+Cell cell_make(const Target *t, Box box, const Expansion *core)
 {
-    Cell cell = {.box = box};
+    Cell cell = {.box = box,
+                 .bounds = {.low = -INFINITY, .high = INFINITY},
+                 .surrogate = surrogate_start(t, &box, core)};
     survey(t, &cell);
     return cell;
 }
@@ -176,6 +166,15 @@ static double log_gap(Bounds b)
     return isinf(b.high) ? b.high : b.high + log(-expm1(b.low - b.high));
 }
 
+/* Coarse groups are enough to choose a side, unless they could hide a pole. */
+static Bounds trial_bounds(const Target *t, const Cell *cell, const Box *box)
+{
+    int level = cell->surrogate.level;
+    if (t->likelihood && cell->bounds.high < INFINITY)
+        level = MAX(level, factor_coarsest(t->likelihood) - 2);
+    return target_bounds_at(t, box, level);
+}
+
 /* Two sides may matter only together, as a line's two parameters do while its noise is next to 0.
  * Then the less cut of them is taken in place of the third. */
 static int prefer_pair(const Target *t, const Cell *cell, int single, double gap)
@@ -183,12 +182,12 @@ static int prefer_pair(const Target *t, const Cell *cell, int single, double gap
     int first = (single + 1) % MAX_DIMS, second = (single + 2) % MAX_DIMS;
     double before = log_gap(cell->bounds);
     Box box = cell->box;
-    if (t->dims < MAX_DIMS || !isfinite(before) || isnan(middle_of(box.side[first])) ||
-        isnan(middle_of(box.side[second])))
+    if (t->dims < MAX_DIMS || !isfinite(before) || isnan(side_middle(box.side[first])) ||
+        isnan(side_middle(box.side[second])))
         return single;
     box.side[first] = (Side){cell->middle[first], cell->middle[first]};
     box.side[second] = (Side){cell->middle[second], cell->middle[second]};
-    if (!(before - log_gap(target_bounds(t, &box)) > 10 + 8 * fmax(before - gap, 0)))
+    if (!(before - log_gap(trial_bounds(t, cell, &box)) > 10 + 8 * fmax(before - gap, 0)))
         return single;
     return cell->cuts[first] <= cell->cuts[second] ? first : second;
 }
@@ -202,12 +201,12 @@ static int side_by_trial(const Target *t, const Cell *cell)
         Box box = cell->box;
         Side s = box.side[i];
         double pole = pole_of(t, cell, i), x = cell->middle[i];
-        if (isnan(middle_of(s)) && isnan(pole))
+        if (isnan(side_middle(s)) && isnan(pole))
             continue;
-        if (isnan(middle_of(s)))
+        if (isnan(side_middle(s)))
             x = pole == s.from ? s.to : s.from;
         box.side[i] = (Side){x, x};
-        double gap = log_gap(target_bounds(t, &box));
+        double gap = log_gap(trial_bounds(t, cell, &box));
         bool alike = gap == least || fabs(gap - least) < 0.1;
         if (best < 0 || (alike ? cell->cuts[i] < cell->cuts[best] : gap < least)) {
             best = i;
@@ -223,12 +222,18 @@ static int side_by_trial(const Target *t, const Cell *cell)
 
 int cell_split(const Target *t, const Cell *cell, Cell part[2])
 {
-    int i = cell->axis >= 0 ? cell->axis : side_by_trial(t, cell);
-    Side s = cell->box.side[i];
     part[0] = *cell;
-    part[0].cuts[i]++;
     part[0].left_out = false;
-    if (isnan(middle_of(s))) {
+    if (surrogate_renew(t, &part->surrogate, &cell->box)) {
+        survey(t, part);
+        return 1;
+    }
+    int i = cell->axis >= 0 ? cell->axis : side_by_trial(t, cell);
+    if (t->likelihood)
+        i = surrogate_cut(t, &part->surrogate, &cell->box, i);
+    Side s = cell->box.side[i];
+    part[0].cuts[i]++;
+    if (isnan(side_middle(s))) {
         double pole = part->middle[i] = pole_of(t, cell, i),
                inside = pole == s.from ? s.to : s.from;
         part->box.side[i] = (Side){inside, inside};
@@ -238,7 +243,7 @@ int cell_split(const Target *t, const Cell *cell, Cell part[2])
     }
     part[1] = part[0];
     part[0].box.side[i].to = part[1].box.side[i].from =
-        cell->bounds.high == INFINITY ? middle_of(s) : cell->middle[i];
+        cell->bounds.high == INFINITY ? side_middle(s) : cell->middle[i];
     survey(t, &part[0]);
     survey(t, &part[1]);
     return 2;

@@ -13,6 +13,17 @@ void cells_add(Cells *cells, Cell cell)
     PUSH(cells->cell, cells->count, cell);
 }
 
+static void add_box(Cells *cells, Box box, const Expansion *model)
+{
+    if (!isfinite(box.side->to - box.side->from) ||
+        (!cells->target->mode && box.side->from < 0 && box.side->to > 0)) {
+        Box below = box;
+        below.side->to = box.side->from = 0;
+        add_box(cells, below, model);
+    }
+    cells_add(cells, cell_make(cells->target, box, model));
+}
+
 Cells cells_start(const Target *target)
 {
     Cells cells = {.target = target};
@@ -22,12 +33,20 @@ Cells cells_start(const Target *target)
         first->from = first->to > -FAR_END / 1e10 ? -FAR_END : -DBL_MAX;
     if (isinf(first->to))
         first->to = first->from < FAR_END / 1e10 ? FAR_END : DBL_MAX;
-    if (first->from < 0 && first->to > 0) {
-        Box below = box;
-        below.side->to = first->from = 0;
-        cells_add(&cells, cell_make(target, below));
-    }
-    cells_add(&cells, cell_make(target, box));
+    /* Peel a slab off each face, down to each core in turn. */
+    const Expansion *model = NULL;
+    for (int k = target->mode ? target->mode->cores : 0; k-- > 0; model = target->mode->model[k])
+        for (int i = 0; i < target->dims; i++) {
+            Side inner = target->mode->model[k]->box.side[i], outer = box.side[i];
+            const Side slabs[] = {{outer.from, inner.from}, {inner.to, outer.to}};
+            for (size_t j = 0; j < LENGTH(slabs); j++) {
+                box.side[i] = slabs[j];
+                if (slabs[j].from < slabs[j].to)
+                    add_box(&cells, box, model);
+            }
+            box.side[i] = inner;
+        }
+    add_box(&cells, box, model);
     return cells;
 }
 

@@ -22,7 +22,7 @@ static bool is_lost(Bounds b)
 
 void doubt_check_point(const Target *t, const double *x)
 {
-    if (is_lost(target_doubt(t, x)))
+    if (is_lost(target_doubt(t, x, -INFINITY)))
         refuse(t, x);
 }
 
@@ -49,7 +49,7 @@ static void check_noise(const Target *t, double probe[PROBES][MAX_DIMS])
 {
     double noise = 0;
     for (int k = 0; k < PROBES; k++) {
-        Bounds b = target_doubt(t, probe[k]);
+        Bounds b = target_doubt(t, probe[k], -INFINITY);
         noise += isfinite(b.high) && !b.suspect ? fmin(b.high - b.low, 1) / PROBES : 0;
         if (noise > MAX_NOISE)
             refuse(t, probe[k]);
@@ -72,8 +72,9 @@ static void check_ray(const Target *t, const Box *bulk, int ray, double log_mass
         }
         if (!isfinite(x[0]))
             return;
-        Bounds b = target_doubt(t, x);
-        if (is_lost(b) && b.high + log_volume > log_mass + log(MAX_LOST))
+        double enough = log_mass + log(MAX_LOST) - log_volume;
+        Bounds b = target_doubt(t, x, enough);
+        if (is_lost(b) && b.high > enough)
             refuse(t, x);
     }
 }
@@ -81,7 +82,7 @@ static void check_ray(const Target *t, const Box *bulk, int ray, double log_mass
 void doubt_check(const Cells *cells, double log_mass)
 {
     const Target *t = cells->target;
-    if (!t->factor[0] && !t->factor[1])
+    if (!t->prior && !t->likelihood)
         return;
     double probe[PROBES][MAX_DIMS] = {{0}};
     place_probes(cells, log_mass, probe);

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/name.h"
 #include "density/polyline.h"
+#include "mode.h"
 #include "output.h"
 #include "support.h"
 
@@ -53,7 +54,10 @@ static Target read_target(const Flags *f)
     Box support = support_parse(f->support, &params, &variables);
     if (intern_find(&params.names, "inf") < 0 && intern_find(&variables, "inf") < 0)
         params_set(&params, "inf", INFINITY);
-    Target t = {.dims = variables.count, .name = variables.key, .support = support};
+    Target t = {.dims = variables.count,
+                .name = variables.key,
+                .region = support,
+                .support = support_closed(support, variables.count)};
     if (t.dims > 1)
         check_box(f);
     if (f->kde)
@@ -63,14 +67,15 @@ static Target read_target(const Flags *f)
     if (f->density || f->log_density) {
         const char *text = name_normalise(&(Text){0}, f->density ? f->density : f->log_density);
         Expr expr = params_parse(COMMAND_LINE, text, &params, &variables);
-        t.factor[0] = factor_new(expr, !f->density, t.dims, NULL);
+        t.prior = factor_new(expr, !f->density, t.dims, &t.support, NULL);
     }
     if (f->data) {
         const char *text = name_normalise(&(Text){0}, f->log_likelihood);
         Expr expr;
         Data data = data_read(f->data, text, &params, &variables, &expr);
-        t.factor[1] = factor_new(expr, true, t.dims, &data);
-        factor_check_rows(t.factor[1], &t.support);
+        t.likelihood = factor_new(expr, true, t.dims, &t.support, &data);
+        factor_check_rows(t.likelihood, &t.support);
+        mode_fit(&t);
     }
     return t;
 }

@@ -179,7 +179,9 @@ void output_draws(const Sampler *s, Request request)
              acceptance);
     const Target *target = s->envelope.cells.target;
     double proposals = (double)request.count / (request.counts_proposals ? 1 : acceptance);
-    if (proposals < 5e4 && proposals * target_cost(target) < 5e7)
+    double each =
+        target_cost(target) + (target->likelihood ? factor_cost(target->likelihood, 0, 0) : 0);
+    if (proposals < 5e4 && proposals * each < 5e7)
         omp_set_num_threads(1); /* too few to share */
     Run run = {.sampler = s,
                .target = target,

@@ -1,31 +1,31 @@
 #include "pole.h"
 
 /* A little stretch, not a point, so that the zero of an oscillation cannot pass for decay. */
-static double height_near(const Target *t, const double *x, int axis, double origin,
+static double height_near(const Target *t, int level, const double *x, int axis, double origin,
                           double distance)
 {
     Box box = box_at(x, t->dims);
     double a = origin + distance, b = origin + distance * (1 - 0x1p-40);
     box.side[axis] = (Side){fmin(a, b), fmax(a, b)};
-    return target_bounds(t, &box).high;
+    return target_bounds_at(t, &box, level).high;
 }
 
-PowerLaw power_law_fit(const Target *t, const double *x, int axis, double origin, double first,
-                       double second)
+PowerLaw power_law_fit(const Target *t, int level, const double *x, int axis, double origin,
+                       double first, double second)
 {
-    double height = height_near(t, x, axis, origin, first);
-    return (PowerLaw){.power =
-                          (height - height_near(t, x, axis, origin, second)) / log(second / first),
+    double height = height_near(t, level, x, axis, origin, first);
+    return (PowerLaw){.power = (height - height_near(t, level, x, axis, origin, second)) /
+                               log(second / first),
                       .distance = fabs(first),
                       .height = height};
 }
 
-PowerLaw pole_fit(const Target *t, const double *x, int axis, double pole, double width)
+PowerLaw pole_fit(const Target *t, int level, const double *x, int axis, double pole, double width)
 {
     /* The mass lies within about 1 / (1 - power) factors of e, over which the power may drift. */
     const double step = sqrt(POLE_REACH / 16);
-    PowerLaw law = power_law_fit(t, x, axis, pole, 16 * width, POLE_REACH * width);
-    PowerLaw nearer = power_law_fit(t, x, axis, pole, 16 * width, 16 * step * width);
+    PowerLaw law = power_law_fit(t, level, x, axis, pole, 16 * width, POLE_REACH * width);
+    PowerLaw nearer = power_law_fit(t, level, x, axis, pole, 16 * width, 16 * step * width);
     double drift = 2 * fabs(nearer.power - law.power) / log(step);
     law.error = law.power > 0 ? drift / pow(1 - law.power, 2) : 0;
     return law;

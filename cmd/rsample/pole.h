@@ -12,11 +12,13 @@ typedef struct {
     double error; /* for a pole: the share of its mass that a change in the power leaves in doubt */
 } PowerLaw;
 
-/* Along one axis, through x; from the heights at two signed distances. */
-PowerLaw power_law_fit(const Target *target, const double *x, int axis, double origin, double first,
-                       double second);
+/* Along one axis, through x; from the heights at two signed distances, with rows grouped at that
+ * level. */
+PowerLaw power_law_fit(const Target *target, int level, const double *x, int axis, double origin,
+                       double first, double second);
 /* Of a pole's side, on which the last step of the doubles has this signed width. */
-PowerLaw pole_fit(const Target *target, const double *x, int axis, double pole, double width);
+PowerLaw pole_fit(const Target *target, int level, const double *x, int axis, double pole,
+                  double width);
 /* How far from the pole that looks, in widths. */
 #define POLE_REACH 65536.0
 #define POLE_MAX_POWER (1 - 1e-6) /* that is taken to be integrable */

@@ -69,11 +69,26 @@ static double height_in(const Target *t, const Cell *cell, const double *x)
     if (cell->bounds.low == cell->bounds.high) /* an atom */
         return cell->bounds.high;
     double height = target_at(t, x);
-    cell_check(t, cell, x, height);
+    cell_check(t,
+               cell->surrogate.model
+                   ? bounds_meet(cell->bounds, target_near(t, cell->surrogate.model, x))
+                   : cell->bounds,
+               x, height);
     return height;
 }
 
-/* Picks a level for proposal i in its strip, and compares it with the planes and then the target.
+static bool is_under(const Target *t, const Cell *cell, const double *x, double y)
+{
+    if (cell->surrogate.model && cell->bounds.low < cell->bounds.high) {
+        Bounds near = target_near(t, cell->surrogate.model, x);
+        if (y < near.low || y >= near.high)
+            return y < near.low;
+    }
+    return y < height_in(t, cell, x);
+}
+
+/* Picks a level for proposal i in its strip, and compares it with the planes, the model and the
+ * target.
  */
 static void decide(const Sampler *s, size_t strip, Random *random, Random *extra, Batch *batch,
                    size_t i)
@@ -93,7 +108,7 @@ static void decide(const Sampler *s, size_t strip, Random *random, Random *extra
         batch->level[i] = squeeze + (1 - squeeze) * random_uniform(random);
         double y = top + log(batch->level[i]);
         batch->accepted[i] = y < cell->planes.low + rise ||
-                             (y < cell->planes.high + rise && y < height_in(t, cell, x));
+                             (y < cell->planes.high + rise && is_under(t, cell, x, y));
     }
     if (extra) {
         batch->target[i] = height_in(t, cell, x);
@@ -127,6 +142,15 @@ static void fill_automatic(const Sampler *s, Random *random, Random *extra, Batc
     for (size_t i = 0; i < BATCH && (any_above || extra); i++)
         if (strip[i] % 2 == ABOVE_SQUEEZE || extra)
             decide(s, strip[i], random, extra, batch, i);
+
+    for (size_t i = 0; i < BATCH && cells->target->shear; i++) {
+        Box point = {0};
+        for (int d = 0; d < cells->target->dims; d++)
+            point.side[d] = (Side){batch->x[d][i], batch->x[d][i]};
+        point = target_image(cells->target, &point);
+        for (int d = 0; d < cells->target->dims; d++)
+            batch->x[d][i] = point.side[d].from;
+    }
 }
 
 /* The bins span twice the range of the middle 94% of a trial batch. */
@@ -153,7 +177,8 @@ static void lay_bins(Sampler *s)
         if (to < whole.from || from > whole.to) {
             s->bins[i].high = 0;
         } else if (from >= whole.from && to <= whole.to) {
-            Bounds q = target_survey(t, &(Box){{{from, to}}}, &(double){from / 2 + to / 2}).bounds;
+            Bounds q =
+                target_survey(t, NULL, &(Box){{{from, to}}}, &(double){from / 2 + to / 2}).bounds;
             Bounds under = with_margins(g->over(g, from, to));
             if (isfinite(under.low) && q.high < INFINITY)
                 s->bins[i] = (Squeeze){exp(q.low - under.high - s->log_bound),

@@ -58,11 +58,18 @@ Box support_parse(List options, const Params *params, InternTable *variables)
         const char *name = variables->key[i];
         if (intern_find(&params->names, name) >= 0)
             fail_usage("-D cannot set %s, which is a variable", name);
-        if (variables->count > 1 && !isfinite(box.side[i].to - box.side[i].from))
-            fail_usage("--support: the range of %s is open, but with several variables the "
-                       "envelope is made of finite boxes: give both its ends, wide enough to hold "
-                       "the mass",
-                       name);
+    }
+    return box;
+}
+
+Box support_closed(Box box, int dims)
+{
+    for (Side *s = box.side; s < box.side + dims && dims > 1; s++) {
+        double other = isfinite(s->from) ? s->from : isfinite(s->to) ? s->to : 0;
+        double far = fmax(1e20, 1e6 * fabs(other));
+        *s = (Side){isinf(s->from) ? -far : s->from, isinf(s->to) ? far : s->to};
+        if (!isfinite(s->to - s->from))
+            fail_usage("--support: a range is too wide for doubles: rescale its variable");
     }
     return box;
 }

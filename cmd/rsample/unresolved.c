@@ -8,7 +8,7 @@
 static double tail_mass(const Target *t, double edge)
 {
     double mass =
-        power_law_mass(power_law_fit(t, &edge, 0, 0, edge, edge / 4096), fabs(edge), true);
+        power_law_mass(power_law_fit(t, 0, &edge, 0, 0, edge, edge / 4096), fabs(edge), true);
     if (mass == INFINITY)
         doubt_check_point(t, &edge);
     return mass;
@@ -18,7 +18,7 @@ static double tail_mass(const Target *t, double edge)
  * drawn by the trapezium rule; what that adds (by Euler and Maclaurin) is taken off here. */
 static double side_mass(const Target *t, double pole, double width, double log_mass)
 {
-    PowerLaw law = pole_fit(t, &pole, 0, pole, width);
+    PowerLaw law = pole_fit(t, 0, &pole, 0, pole, width);
     double mass = power_law_mass(law, fabs(width), false);
     if (mass == INFINITY)
         doubt_check_point(t, &(double){pole + POLE_REACH * width});
@@ -139,5 +139,17 @@ void unresolved_check_corners(const Cells *cells, double log_mass)
             fail("the density is not integrable near %s, or has too much mass there for doubles to "
                  "resolve: narrow the --support",
                  target_place(cells->target, c->middle, 6));
+    }
+}
+
+void unresolved_check_far(const Cells *cells, double log_mass, double most)
+{
+    double share = 0;
+    for (const Cell *c = cells->cell; c < cells->cell + cells->count; c++) {
+        share += c->far && c->guess > 0 ? c->guess * exp(cell_log_area(c) - log_mass) : 0;
+        if (share > most)
+            fail("the density is not integrable towards %s, or has mass beyond 1e20, where an open "
+                 "side of a box ends: give the --support finite ends",
+                 target_place(cells->target, c->middle, 3));
     }
 }

@@ -13,5 +13,7 @@ double unresolved_settle(Cells *cells, double log_mass, bool atoms);
 
 /* In a box: fails if the cells that are unresolved matter. */
 void unresolved_check_corners(const Cells *cells, double log_mass);
+/* Fails if the cells at the far ends of open sides have more than this share of the mass. */
+void unresolved_check_far(const Cells *cells, double log_mass, double most);
 
 #endif

@@ -150,16 +150,14 @@ static int rewrite_sum(Dag *g, Term a, Term b)
     return result == NONE ? NONE : scale(g, a.factor, result);
 }
 
-static int add_call(Dag *g, Op op, int a);
-
 static int rewrite_logarithm(Dag *g, int of)
 {
     const Node *n = dag_node(g, of);
     int u = beside_one(g, of);
     if (u != NONE)
-        return add_call(g, OP_LOG1P, u);
+        return stable_call(g, OP_LOG1P, u);
     if (n->step.op == OP_DIVIDE && value_of(g, n->argument[0]) == 1)
-        return scale(g, -1, add_call(g, OP_LOG, n->argument[1]));
+        return scale(g, -1, stable_call(g, OP_LOG, n->argument[1]));
     return exponent_of(g, of);
 }
 
@@ -175,14 +173,14 @@ static int rewrite(Dag *g, Op op, int a, int b)
         Term u = term_of(g, a, 1);
         bool is_small = u.node && u.node->step.op == OP_EXP; /* where log1p is the right form */
         int sum = u.node && !is_small ? one_plus(g, u.factor, u.node) : NONE;
-        return sum == NONE ? NONE : add_call(g, OP_LOG, sum);
+        return sum == NONE ? NONE : stable_call(g, OP_LOG, sum);
     }
     if (op == OP_DIVIDE && exponent_of(g, a) != NONE && beside_one(g, b) == a)
         return logistic_tail(g, 1, scale(g, -1, exponent_of(g, a)));
     return NONE;
 }
 
-static int add_call(Dag *g, Op op, int a)
+int stable_call(Dag *g, Op op, int a)
 {
     int better = rewrite(g, op, a, NONE);
     return better == NONE ? dag_call(g, op, a) : better;

@@ -7,5 +7,7 @@
 /* Adds an expression to the graph, and returns its node. Counts in `rewrites`, unless that is NULL.
  */
 int stable_add(Dag *dag, Expr expr, int *rewrites);
+/* The same for a function of a node. */
+int stable_call(Dag *dag, Op op, int a);
 
 #endif

@@ -1,5 +1,6 @@
 """The group that times rsample."""
 
+import functools
 import io
 
 import numpy as np
@@ -110,21 +111,140 @@ def cauchy_location(rng):
     show("a Cauchy location from 1,000 points, 1,000 draws", ours, "s", most=yardstick() / 2)
 
 
-def line_and_noise(rng, n=1000):
-    x = rng.normal(2, 1, n)
-    y = rng.normal(1 + 2 * x, 1.5)
-    np.savetxt("line.txt", np.c_[x, y], header="x y", comments="")
-    line = "'-log(s)-(y-a-b*x)^2/(2*s^2)' --support a=-9:9 --support b=-9:9 --support s=0:9"
-    ours, text = timed(f"rsample --seed 1 --data line.txt --log-likelihood {line} -n 1e4")
-    # Under flat priors, a and b follow Student's law about the least squares, with n - 3 degrees.
-    design = np.c_[np.ones(n), x]
-    means, squares, *_ = np.linalg.lstsq(design, y)
-    variances = squares / (n - 5) * np.linalg.inv(design.T @ design).diagonal()
-    have_means("a line", table_of(text)[:, :2], means, np.sqrt(variances))
-    show("a line and its noise from 1,000 rows, 10,000 draws", ours, "s")
+def laplace_and_metropolis(height, start, rng, n):
+    """The peer: proposals from the normal law at the mode, kept by the rule of Metropolis.
+
+    `height` takes points as rows. Its derivatives come from differences.
+    """
+    mode, steps = np.array(start, float), 1e-4 * np.eye(len(start))
+
+    def slope(x):
+        return (height(x + steps) - height(x - steps)) / 2e-4
+
+    for _ in range(50):
+        hessian = np.array([slope(mode + step) - slope(mode - step) for step in steps]) / 2e-4
+        move = np.linalg.solve(-hessian, slope(mode))
+        mode += move
+        if move @ -hessian @ move < 1e-4:
+            break
+    z = rng.standard_normal((n, len(mode)))
+    x = mode + 1.1 * z @ np.linalg.cholesky(np.linalg.inv(-hessian)).T
+    weight = height(x) + (z**2).sum(axis=1) / 2
+    chain, at = np.empty(n, int), 0
+    for i, level in enumerate(np.log(rng.random(n))):
+        chain[i] = at = i if level < weight[i] - weight[at] else at
+    return x[chain]
+
+
+def moments_by_quadrature(height, draws):
+    """Gauss and Hermite's rule. The draws only tell where to put its points."""
+    dims = draws.shape[1]
+    nodes, weights = np.polynomial.hermite_e.hermegauss(7)
+    index = np.indices((7,) * dims).reshape(dims, -1).T
+    z = nodes[index]
+    x = draws.mean(axis=0) + z @ np.linalg.cholesky(np.cov(draws.T)).T
+    logs = height(x) + (z**2).sum(axis=1) / 2
+    mass = weights[index].prod(axis=1) * np.exp(logs - logs.max())
+    means = np.average(x, axis=0, weights=mass)
+    return means, np.sqrt(np.average((x - means) ** 2, axis=0, weights=mass))
+
+
+def summed(terms, rows):
+    """A log-likelihood of many points, a few at a time so that the terms stay in the cache."""
+    each = max(1, 10**5 // rows)
+    return lambda x: np.concatenate(
+        [terms(*x[i : i + each].T[:, :, None]).sum(axis=1) for i in range(0, len(x), each)]
+    )
+
+
+def regressions_on(rng, n):
+    u, v = rng.standard_normal((2, n)).round(6)
+    y = 1.0 * (rng.random(n) < scipy.special.expit(u - 0.5 - 0.7 * v))
+    z = (u - 0.5 + 1.5 * rng.standard_normal(n)).round(6)
+    k, year = rng.poisson(np.exp(0.5 + 0.4 * u - 0.3 * v)), 2000 + 10 * u
+    columns = np.c_[u, v, y, z, k, year]
+    np.savetxt("rows.csv", columns, "%.12g", ",", header="u,v,y,z,k,year", comments="")
+
+    def logistic(eta):
+        return y * eta - np.log1p(np.exp(eta))
+
+    def poisson(eta):
+        return k * eta - np.exp(eta)
+
+    # The name, our formula, the third variable, NumPy's terms, and its start if it is timed.
+    logit = "y*({0})-softplus({0})"
+    jobs = (
+        ("logistic in 2", logit.format("a+b*u"), "", lambda a, b: logistic(a + b * u), (0, 0)),
+        (
+            "logistic in 3",
+            logit.format("a+b*u+c*v"),
+            "c=-10:10",
+            lambda a, b, c: logistic(a + b * u + c * v),
+            (0, 0, 0),
+        ),
+        (
+            "linear in 3",
+            "-log(s)-(z-a-b*u)^2/(2*s^2)",
+            "s=0:10",
+            lambda a, b, s: -np.log(s) - (z - a - b * u) ** 2 / (2 * s**2),
+            (-0.3, 0.8, 1.4),
+        ),
+        (
+            "logistic by year",
+            logit.format("a+b*year+c*v"),
+            "c=-inf:inf",
+            lambda a, b, c: logistic(a + b * year + c * v),
+            None,
+        ),
+        (
+            "Poisson in 3",
+            "k*(a+b*u+c*v)-exp(a+b*u+c*v)",
+            "c=-10:10",
+            lambda a, b, c: poisson(a + b * u + c * v),
+            None,
+        ),
+        (
+            "Student in 3",
+            "-log(s)-2.5*log1p(((z-a-b*u)/s)^2/4)",
+            "s=0:10",
+            lambda a, b, s: -np.log(s) - 2.5 * np.log1p(((z - a - b * u) / s) ** 2 / 4),
+            None,
+        ),
+    )
+    for name, formula, third, terms, start in jobs:
+        wide = "-inf:inf" if "inf" in third else "-10:10"
+        support = " --support ".join(filter(None, [f"a={wide}", f"b={wide}", third]))
+        command = f"rsample -j1 --seed 1 -n 1e4 --data rows.csv --log-likelihood '{formula}'"
+        ours, text = timed(f"{command} --support {support}")
+        what, height, draws = f"{name}, {n:,} rows", summed(terms, n), table_of(text)
+        moments = moments_by_quadrature(height, draws)
+        have_means(what, draws, *moments)
+        most = (0.055 if start else 0.22) * yardstick() if n == 1000 else None
+        show(f"{what}, 10,000 draws", ours, "s", most=most)
+        if start:
+            peer = functools.partial(laplace_and_metropolis, height, start, rng, 10**4)
+            theirs, chain = timed_call(peer, 1)
+            have_means(f"NumPy, {what}", chain[::4], *moments)  # thinned, as it repeats itself
+            show("  over NumPy's Laplace and Metropolis", theirs / ours, "x", least=2 * (n > 1000))
+
+
+def regressions(rng):
+    for n in 1000, 100_000:
+        regressions_on(rng, n)
+
+
+def removable_singularity(_):
+    data = ROOT / "tests/data/faults/pareto.csv"
+    pareto = "'-(1+1/k)*log1p(k*y/s)-log(s)' --support k=0:1 --support s=0:30"
+    ours, text = timed(f"rsample -j1 --seed 1 --data {data} --log-likelihood {pareto} -n 1e4")
+    have_means(
+        "Pareto's law", table_of(text), [0.41892, 4.988], [0.27595, 2.71553]
+    )  # by quadrature
+    show("Pareto's shape and scale from 8 rows, 10,000 draws", ours, "s", most=yardstick())
 
 
 def rsample():
     rng = np.random.default_rng(1)
-    for job in kernel_estimate, set_ups, bioassay, cauchy_location, line_and_noise:
+    jobs = kernel_estimate, set_ups, bioassay, cauchy_location, regressions, removable_singularity
+    for job in jobs:
         job(rng)

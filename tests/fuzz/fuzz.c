@@ -199,9 +199,10 @@ static void parse(const char *parser, const char *text, size_t size)
         intern_add(&names, "x");
         Expr expr = params_parse(COMMAND_LINE, input->buffer.data, &(Params){0}, &names);
         expr_evaluate(expr, &(double){0.5});
-        const Factor *factor = factor_new(expr, size % 2, 1, NULL);
-        factor_over(factor, &(Box){{{-1e300, 2}}}, &(double){0}, &(Enclosure){0});
-        factor_over(factor, &(Box){{{1, 2}}}, &(double){1.5}, &(Enclosure){0});
+        Pass wide = {.box = {{{-1e300, 2}}}, .order = 1};
+        const Factor *factor = factor_new(expr, size % 2, 1, &wide.box, NULL);
+        factor_expand(factor, &wide);
+        factor_expand(factor, &(Pass){.box = {{{1, 2}}}, .centre = {1.5}, .order = MAX_ORDER});
         factor_at(factor, &(double){1e300});
     } else if (!strcmp(parser, "market")) {
         market_read(input);

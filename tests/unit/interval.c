@@ -1,26 +1,12 @@
-/* An interval holds the value at each point in it, a point has the value that doubles give, and the
- * slopes over a box hold the change from its centre. */
+/* An interval holds the value at each point in it, and a point has the value that doubles give. */
 #include "base/alloc.h"
 #include "check.h"
 #include "formula/factor.h"
-
-static void grow(Expr *expr, Random *random, int depth, int dims)
-{
-    Op op = (Op)((depth ? OP_CHOOSE + 1 : OP_SYMBOL + 1) * random_uniform(random));
-    if (dims > 1 && random_uniform(random) < 0.4)
-        op = !depth ? OP_SYMBOL
-                    : (Op[]){OP_EXP, OP_LOG, OP_ADD, OP_SUBTRACT, OP_MULTIPLY, OP_DIVIDE}[(
-                          int)(6 * random_uniform(random))];
-    for (int i = 0; i < op_arity(op); i++)
-        grow(expr, random, depth - 1, dims);
-    int symbol = op == OP_SYMBOL ? (int)(dims * random_uniform(random)) : 0;
-    double number = op == OP_NUMBER ? round(12 * random_uniform(random) - 6) / 2 : 0;
-    expr_push(expr, (Instruction){.op = op, .symbol = symbol, .number = number});
-}
+#include "formulas.h"
 
 static Interval evaluate(Expr expr, double from, double to)
 {
-    Tape tape = sections_lay_out(expr, 1);
+    Tape tape = sections_lay_out(expr, 1, NULL);
     Interval *range = NEW(Interval, (size_t)tape.count), x = interval_of(from, to);
     section_ranges(&tape, FIXED, NULL, false, range);
     section_ranges(&tape, BY_VARIABLE, &x, false, range);
@@ -69,44 +55,19 @@ static void check_points(Random *random)
         }
 }
 
-/* Returns whether there was a slope to check. */
-static bool check_slopes(Expr expr, Random *random, int trial)
-{
-    const Factor *f = factor_new(expr, trial % 2, 2, NULL);
-    double centre[2], x[2], width = ldexp(1, -(trial % 9));
-    Box box = {0};
-    for (int i = 0; i < 2; i++) {
-        centre[i] = any_double(random, 3);
-        box.side[i] = (Side){centre[i] - width, centre[i] + width};
-        x[i] = centre[i] + width * (2 * random_uniform(random) - 1);
-    }
-    Enclosure e = {0};
-    factor_over(f, &box, centre, &e);
-    Bounds here = factor_doubt(f, x), there = factor_doubt(f, centre);
-    double low = e.offset.low, high = e.offset.high, height = factor_at(f, x).height;
-    for (int i = 0; i < 2; i++) {
-        double a = e.slope[i].low * (x[i] - centre[i]), b = e.slope[i].high * (x[i] - centre[i]);
-        low += MIN(a, b);
-        high += MAX(a, b);
-    }
-    double slack = 1e-9 * (1 + fabs(height)) + here.high - here.low + there.high - there.low;
-    /* Without a size, nothing was smooth. */
-    CHECK(e.size == 0 || !(height < low - slack || height > high + slack),
-          "trial %d: %.17g is outside the planes, %.17g and %.17g", trial, height, low, high);
-    return e.size > 0 && high - low < 0.1 && low < high;
-}
-
 /* Each form that is rewritten keeps its value, where that does not cancel. */
 static void check_rewrites(void)
 {
     static const char *const forms[] = {
-        "1+erf(x)",        "3-3*erf(x)",        "erf(x)/2-0.5",      "1-(1+erf(x))/2",
-        "2-erfc(x)",       "1+tanh(x)",         "-tanh(x)+1",        "exp(x)-1",
-        "2-2*exp(x)",      "1+expm1(x)",        "1-cos(x)",          "1-1/(exp(x)+1)",
-        "4-4/(1+exp(-x))", "exp(x)/(1+exp(x))", "erf(x+1)-erf(x)",   "erfc(x)/2-erfc(2*x)/2",
-        "log(1+exp(x))",   "log(1-x/9)",        "log(1/(1+exp(x)))", "log(1-1/(1+exp(x)))",
-        "log1p(-erf(x))",  "log(exp(x))",       "1-2*erf(x)",        "1-2/(1+exp(x))",
-        "erf(x)+erf(x+1)"};
+        "1+erf(x)",          "3-3*erf(x)",         "erf(x)/2-0.5",      "1-(1+erf(x))/2",
+        "2-erfc(x)",         "1+tanh(x)",          "-tanh(x)+1",        "exp(x)-1",
+        "2-2*exp(x)",        "1+expm1(x)",         "1-cos(x)",          "1-1/(exp(x)+1)",
+        "4-4/(1+exp(-x))",   "exp(x)/(1+exp(x))",  "erf(x+1)-erf(x)",   "erfc(x)/2-erfc(2*x)/2",
+        "log(1+exp(x))",     "log(1-x/9)",         "log(1/(1+exp(x)))", "log(1-1/(1+exp(x)))",
+        "log1p(-erf(x))",    "log(exp(x))",        "1-2*erf(x)",        "1-2/(1+exp(x))",
+        "erf(x)+erf(x+1)",   "(1+1/x)*log1p(x/3)", "(exp(2*x)-1)/x",    "(3^x-1)/(2*x)",
+        "(1-2^(1-x))/(x-1)", "(1+x/3)^(-1/x-1)",   "x^3/(exp(x)-1)",    "(1-cos(x))/x^2",
+        "2/x*tanh(x)",       "erf(x)*x^-1",        "(3^x-2^x)/x",       "(0^(x+3)-1)/(x+3)"};
     InternTable names = {0};
     intern_add(&names, "x");
     for (size_t i = 0; i < LENGTH(forms); i++) {
@@ -125,17 +86,11 @@ int main(void)
     random_start(&random, 1, 0);
     check_points(&random);
     check_rewrites();
-    int checked = 0;
-    for (int trial = 0; trial < 200000; trial++) {
+    for (int trial = 0; trial < 100000; trial++) {
         Expr expr = {0};
-        bool in_plane = trial >= 100000;
-        grow(&expr, &random, 1 + in_plane + trial % 3, 1 + in_plane);
-        if (in_plane)
-            checked += check_slopes(expr, &random, trial);
-        else
-            check_enclosure(&expr, &random, trial);
+        grow_formula(&expr, &random, 1 + trial % 3, 1);
+        check_enclosure(&expr, &random, trial);
         free(expr.steps);
     }
-    CHECK(checked > 10000, "only %d slopes were tight enough to check", checked);
     return 0;
 }

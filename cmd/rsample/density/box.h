@@ -12,6 +12,12 @@ typedef struct {
     double from, to;
 } Side;
 
+/* The distance from a point to the farther end. */
+static inline double side_reach(Side s, double x)
+{
+    return x - s.from > s.to - x ? x - s.from : s.to - x;
+}
+
 typedef struct {
     Side side[MAX_DIMS];
 } Box;
@@ -23,6 +29,20 @@ static inline Box box_at(const double *x, int dims)
         box.side[i] = (Side){x[i], x[i]};
     return box;
 }
+
+static inline bool box_holds(const Box *outer, const Box *inner, int dims)
+{
+    bool holds = true;
+    for (int i = 0; i < dims; i++)
+        holds &=
+            outer->side[i].from <= inner->side[i].from && inner->side[i].to <= outer->side[i].to;
+    return holds;
+}
+
+/* A point x of the cells stands for the user's point x + by x. */
+typedef struct {
+    double by[MAX_DIMS][MAX_DIMS];
+} Shear;
 
 typedef struct {
     double low, high;
@@ -54,6 +74,15 @@ static inline Bounds bounds_add(Bounds a, Bounds b)
     return (Bounds){.low = isnan(low) ? -INFINITY : low,
                     .high = isnan(high) ? -INFINITY : high,
                     .suspect = a.suspect || b.suspect};
+}
+
+/* What two bounds on one height tell together; only the first can be suspect. Rounding may have
+ * parted them. */
+static inline Bounds bounds_meet(Bounds a, Bounds b)
+{
+    double low = b.low > a.low ? b.low : a.low, high = b.high < a.high ? b.high : a.high;
+    return (Bounds){
+        .low = low < high ? low : high, .high = low < high ? high : low, .suspect = a.suspect};
 }
 
 #endif

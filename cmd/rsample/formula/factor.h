@@ -2,18 +2,21 @@
 #ifndef FORMULA_FACTOR_H
 #define FORMULA_FACTOR_H
 
-#include "density/box.h"
-#include "density/data.h"
-#include "formula/gradient.h"
+#include "formula/terms.h"
 
 typedef struct Factor Factor;
 
 /* `data` is NULL for a single term. */
-Factor *factor_new(Expr expr, bool is_log, int dims, const Data *data);
+Factor *factor_new(Expr expr, bool is_log, int dims, const Box *support, const Data *data);
+/* The same factor in sheared variables, which have this support. */
+Factor *factor_sheared(const Factor *factor, const Shear *shear, const Box *support);
 /* Fails, naming a row that is impossible or undefined on the whole support. */
 void factor_check_rows(const Factor *factor, const Box *support);
-/* About how many nanoseconds a point takes. */
-double factor_cost(const Factor *factor);
+/* The highest level of groups, and the number of rows. */
+int factor_coarsest(const Factor *factor);
+double factor_weight(const Factor *factor);
+/* About how many nanoseconds a pass takes; at order 0, a point. */
+double factor_cost(const Factor *factor, int level, int order);
 
 typedef struct {
     double height; /* NaN where it is undefined or negative */
@@ -23,18 +26,8 @@ typedef struct {
 
 Value factor_at(const Factor *factor, const double *x);
 
-/* Over a box, a height lies within `bounds`; and by the mean value theorem also within
- * offset + slope . (x - centre). Terms that are not smooth there are all in the offset. */
-typedef struct {
-    Bounds bounds, offset;
-    Ends slope[MAX_DIMS];
-    double height; /* at the centre; NaN if factor_at has more to say */
-    double size;   /* the sum of the terms' sizes there, by which their rounding goes */
-} Enclosure;
-
-/* Adds the factor's part. Without a centre, only that of the bounds. */
-void factor_over(const Factor *factor, const Box *box, const double *centre, Enclosure *sum);
-/* What the height at a point might be, were there no rounding. */
-Bounds factor_doubt(const Factor *factor, const double *x);
+/* By intervals alone. With `outward` they hold the exact value, as well as the computed one. */
+Bounds factor_bounds(const Factor *factor, const Box *box, int level, bool outward);
+Expansion factor_expand(const Factor *factor, const Pass *pass);
 
 #endif

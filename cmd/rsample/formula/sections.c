@@ -2,15 +2,18 @@
 
 #include <float.h>
 
+#include "base/alloc.h"
 #include "interval/apply.h"
+#include "interval/functions.h"
 #include "math/stable.h"
 
-Tape sections_lay_out(Expr expr, int dims)
+Tape sections_lay_out(Expr expr, int dims, const Shear *shear)
 {
     Dag dag = {0};
     for (int i = 0; i < dims; i++)
         dag_declare_variable(&dag, i);
-    Tape tape = tape_lay_out(&dag, stable_add(&dag, expr, NULL));
+    int result = rewrite_removable(&dag, stable_add(&dag, expr, NULL));
+    Tape tape = tape_lay_out(&dag, shear ? rewrite_sheared(&dag, result, shear) : result);
     dag_free(&dag);
     return tape;
 }
@@ -22,6 +25,16 @@ static bool keeps_infinity(Op op)
            op == OP_SUBTRACT || op == OP_CHOOSE;
 }
 
+/* Spares arithmetic a call. */
+static inline double apply(Op op, const double *v)
+{
+    return op == OP_MULTIPLY   ? v[0] * v[1]
+           : op == OP_ADD      ? v[0] + v[1]
+           : op == OP_SUBTRACT ? v[0] - v[1]
+           : op == OP_DIVIDE   ? v[0] / v[1]
+                               : op_apply(op, v);
+}
+
 bool section_values(const Tape *tape, Section section, const double *symbols, double *value)
 {
     for (int k = tape->first[section]; k < tape->first[section + 1]; k++) {
@@ -30,7 +43,11 @@ bool section_values(const Tape *tape, Section section, const double *symbols, do
         double v[3] = {value[n->argument[0]], value[n->argument[1]], value[n->argument[2]]};
         value[k] = op == OP_NUMBER   ? n->step.number
                    : op == OP_SYMBOL ? symbols[n->step.symbol]
-                                     : op_apply(op, v);
+                                     : apply(op, v);
+        if (n->step.symbol == DIVIDED)
+            value[k] /= v[0];
+        if (n->step.symbol == EITHER)
+            value[k] = v[0];
         bool exact = value[k] == 0 ? !op_can_underflow(op) : isinf(value[k]) && keeps_infinity(op);
         if (!is_ordinary(value[k]) && !exact)
             return false;
@@ -44,9 +61,25 @@ static bool is_rounded(Op op)
            op != OP_MAX;
 }
 
+/* By this many roundings. */
 static Wide nudge(Wide a, double direction)
 {
     return wide_multiply(a, wide(1 + (a.m < 0 ? -direction : direction) * DBL_EPSILON));
+}
+
+static bool lacks_zero(Interval a)
+{
+    return a.low.m > 0 || a.high.m < 0;
+}
+
+/* Of two forms that differ only by rounding. */
+static Interval either(Interval a, Interval b)
+{
+    if (interval_is_point(a) || interval_is_undefined(a) || interval_is_undefined(b))
+        return a;
+    return (Interval){.low = wide_min(wide_max(a.low, nudge(b.low, -256)), a.high),
+                      .high = wide_max(wide_min(a.high, nudge(b.high, 256)), a.low),
+                      .gappy = a.gappy};
 }
 
 /* A count of 0 times log(p) is 0 even where p is. */
@@ -72,8 +105,15 @@ void section_ranges(const Tape *tape, Section section, const Interval *symbols, 
             range[k] = interval_of(n->step.number, n->step.number);
         else if (op == OP_SYMBOL)
             range[k] = symbols[n->step.symbol];
+        else if (n->step.symbol == EITHER)
+            range[k] = lacks_zero(range[tape->node[from[1]].argument[1]])
+                           ? either(range[from[0]], range[from[1]])
+                           : range[from[0]];
+        else if (n->step.symbol == DIVIDED)
+            range[k] = interval_divided(op, range[from[0]]);
         else
             range[k] = interval_apply(op, &range[from[0]], &range[from[1]], &range[from[2]]);
+        range[k].gappy |= n->step.symbol == DIVIDED && range[from[0]].gappy;
         if (interval_is_undefined(range[k]) && has_zero_factor(tape, n, range))
             range[k] = interval_of(0, 0);
         if (outward && is_rounded(op))
@@ -81,4 +121,27 @@ void section_ranges(const Tape *tape, Section section, const Interval *symbols, 
                                   .high = nudge(range[k].high, 1),
                                   .gappy = range[k].gappy};
     }
+}
+
+double *sections_tabulate(const Tape *tape, int dims, const Data *data)
+{
+    int first = tape->first[BY_DATA], end = tape->first[BY_DATA + 1];
+    double *table = NEW(double, data->rows *(data->columns + (size_t)(end - first))), *next = table;
+    Interval *range = NEW(Interval, (size_t)tape->count),
+             *symbols = NEW(Interval, MAX_DIMS + data->columns);
+    section_ranges(tape, FIXED, symbols, false, range);
+    for (size_t row = 0; row < data->rows; row++) {
+        for (size_t c = 0; c < data->columns; c++) {
+            double x = *next++ = data->values[row * data->columns + c];
+            symbols[(size_t)dims + c] = interval_of(x, x);
+        }
+        section_ranges(tape, BY_DATA, symbols, false, range);
+        for (int k = first; k < end; k++) {
+            double x = wide_to_double(range[k].high);
+            *next++ = range[k].high.e == 0 || is_ordinary(x) ? x : NAN;
+        }
+    }
+    free(range);
+    free(symbols);
+    return table;
 }

@@ -3,11 +3,14 @@
 #ifndef FORMULA_SECTIONS_H
 #define FORMULA_SECTIONS_H
 
-#include "interval/interval.h"
-#include "math/tape.h"
+#include "density/data.h"
+#include "formula/rewrite.h"
 
-/* The first `dims` symbols are the point's coordinates, and the rest are columns. */
-Tape sections_lay_out(Expr expr, int dims);
+/* The first `dims` symbols are the point's coordinates, and the rest are columns. `shear` may be
+ * NULL. */
+Tape sections_lay_out(Expr expr, int dims, const Shear *shear);
+/* For each row, its columns and then the section BY_DATA, with NaN for what is not ordinary. */
+double *sections_tabulate(const Tape *tape, int dims, const Data *data);
 
 /* Each of these fills in one section of an array by node, from the sections before it. `symbols`
  * are by symbol, and needed only for BY_DATA and BY_VARIABLE. */

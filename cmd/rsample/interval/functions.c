@@ -146,6 +146,32 @@ Interval interval_function(Op op, Interval a)
         .low = point ? high : rising(op, a.low, false), .high = high, .gappy = a.gappy};
 }
 
+static Interval divided_at(Op op, Wide x)
+{
+    Interval point = {.low = x, .high = x};
+    if (x.e >= 0 && x.m != 0 && isfinite(x.m))
+        return interval_divide(interval_function(op, point), point);
+    double at_zero = op == OP_ERF ? M_2_SQRTPI : 1, limit = !isinf(x.m)                 ? at_zero
+                                                            : op == OP_EXPM1 && x.m > 0 ? INFINITY
+                                                                                        : 0;
+    return interval_of(limit, limit);
+}
+
+/* Those of log1p and expm1 are monotone. The others are even, and fall from 0: sin until past 4. */
+Interval interval_divided(Op op, Interval a)
+{
+    a = op == OP_LOG1P ? cut_below(a, -1) : op == OP_EXPM1 ? a : magnitude(a);
+    if (interval_is_undefined(a))
+        return INTERVAL_UNDEFINED;
+    if (op == OP_SIN && wide_less(wide(4), a.high))
+        return wide_less(a.low, wide(1)) ? interval_of(-0.22, 1) : interval_divide(wave(op, a), a);
+    Interval first = divided_at(op, a.low),
+             last = interval_is_point(a) ? first : divided_at(op, a.high);
+    return (Interval){.low = wide_min(first.low, last.low),
+                      .high = wide_max(first.high, last.high),
+                      .gappy = a.gappy};
+}
+
 /* The sign of a negative base is left to the caller. */
 static Wide power(Wide base, Wide exponent, bool upper)
 {
