@@ -101,4 +101,7 @@ calculate() {
     awk -F, 'NR > 1 { print $1 - 1e6 }' draws.csv | moments | is '0 1' 0 0.032
     has 2 '1 1'
     refused 1 'beyond 1e20' rsample --density 'x*y^-1.1' --support x=0:1 --support y=1:inf
+    # A line separates these outcomes, so the likelihood never falls as the slope grows.
+    refused 1 'not integrable towards' rsample --data <(printf 'u,y\n-2,0\n-1,0\n1,1\n3,1\n') \
+        --log-likelihood 'y*(a+b*u)-softplus(a+b*u)' --support a=-inf:inf --support b=-inf:inf
 }

@@ -171,7 +171,7 @@ static Bounds trial_bounds(const Target *t, const Cell *cell, const Box *box)
 {
     int level = cell->surrogate.level;
     if (t->likelihood && cell->bounds.high < INFINITY)
-        level = MAX(level, factor_coarsest(t->likelihood) - 2);
+        level = MAX(level, factor_coarsest(t->likelihood) - 1);
     return target_bounds_at(t, box, level);
 }
 

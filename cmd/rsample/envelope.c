@@ -149,8 +149,8 @@ static Areas refine(Budget *b, Cells *cells)
         }
         if (!more || good_enough(b, cells, a))
             return a;
-        if (cells->count >= MANY_CELLS && a.guess > 0)
-            unresolved_check_far(cells, a.log_upper + log(a.guess), 0.5);
+        if (cells->count >= MANY_CELLS)
+            unresolved_check_level(cells);
         if (cells->count >= MAX_CELLS && !(a.guess > 1e-3))
             give_up(b->target, cells_worst(cells)->middle);
         if (cells->count >= MAX_CELLS)
@@ -241,7 +241,7 @@ Envelope envelope_build(const Target *target, Purpose purpose)
         cells_sort(&e.cells);
         atoms = unresolved_settle(&e.cells, e.log_mass, purpose.atoms);
     } else {
-        unresolved_check_far(&e.cells, e.log_mass, MAX_LEFT_OUT);
+        unresolved_check_far(&e.cells, e.log_mass);
         unresolved_check_corners(&e.cells, e.log_mass);
     }
     e.log_mass = log_add(e.log_mass, atoms);

@@ -142,7 +142,9 @@ static bool needs_finer_groups(const Target *t, const Surrogate *s, const Box *b
     /* Slopes cannot tell. Do groups use up half of the depth of the middle below the mode? */
     Box middle = box_at(x, t->dims);
     double high = target_bounds_at(t, &middle, s->level).high;
-    return s->high == INFINITY ? high == INFINITY : !(high <= s->height / 2 + t->mode->height / 2);
+    double enough =
+        fmax(s->height / 2 + t->mode->height / 2, t->mode->height - factor_weight(t->likelihood));
+    return s->high == INFINITY ? high == INFINITY : !(high <= enough);
 }
 
 bool surrogate_renew(const Target *t, Surrogate *s, const Box *box)
@@ -157,8 +159,10 @@ bool surrogate_renew(const Target *t, Surrogate *s, const Box *box)
             memset(s->stalls, 0, sizeof s->stalls);
     } else if (!s->stale) {
         return false;
-    } else if (can_cut && next_order(t, s) == 1 && s->level < factor_coarsest(t->likelihood)) {
-        s->level++; /* a part may lie farther out than its whole */
+    } else if (can_cut && next_order(t, s) == 1) {
+        /* A part may lie farther out than its whole. */
+        bool wide = s->gap > 1e3 * factor_weight(t->likelihood);
+        s->level = MIN(s->level + 1 + wide, factor_coarsest(t->likelihood));
     }
     make_model(t, s, box);
     return true;

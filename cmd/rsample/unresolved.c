@@ -142,14 +142,40 @@ void unresolved_check_corners(const Cells *cells, double log_mass)
     }
 }
 
-void unresolved_check_far(const Cells *cells, double log_mass, double most)
+_Noreturn static void refuse_far(const Target *t, const Cell *cell)
+{
+    fail("the density is not integrable towards %s, or has mass beyond 1e20, where an open side of "
+         "a box ends: give the --support finite ends",
+         target_place(t, cell->middle, 3));
+}
+
+void unresolved_check_far(const Cells *cells, double log_mass)
 {
     double share = 0;
     for (const Cell *c = cells->cell; c < cells->cell + cells->count; c++) {
         share += c->far && c->guess > 0 ? c->guess * exp(cell_log_area(c) - log_mass) : 0;
-        if (share > most)
-            fail("the density is not integrable towards %s, or has mass beyond 1e20, where an open "
-                 "side of a box ends: give the --support finite ends",
-                 target_place(cells->target, c->middle, 3));
+        if (share > MAX_LEFT_OUT)
+            refuse_far(cells->target, c);
+    }
+}
+
+void unresolved_check_level(const Cells *cells)
+{
+    enum { LOOKS = 32 };
+    const Target *t = cells->target;
+    double top = t->mode ? t->mode->height : -INFINITY;
+    for (const Cell *c = cells->cell; c < cells->cell + cells->count; c++)
+        top = fmax(top, c->bounds.low);
+    int looks = 0;
+    for (const Cell *c = cells->cell; c < cells->cell + cells->count && looks < LOOKS; c++) {
+        bool remote = false;
+        for (int i = 0; i < t->dims; i++)
+            remote |=
+                fabs(c->middle[i]) > 1e17 && isinf(t->region.side[i].to - t->region.side[i].from);
+        if (!c->far || !remote || !(c->bounds.high > top - 1) || top == -INFINITY)
+            continue;
+        looks++;
+        if (target_at(t, c->middle) > top - 1)
+            refuse_far(t, c);
     }
 }

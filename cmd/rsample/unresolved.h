@@ -13,7 +13,9 @@ double unresolved_settle(Cells *cells, double log_mass, bool atoms);
 
 /* In a box: fails if the cells that are unresolved matter. */
 void unresolved_check_corners(const Cells *cells, double log_mass);
-/* Fails if the cells at the far ends of open sides have more than this share of the mass. */
-void unresolved_check_far(const Cells *cells, double log_mass, double most);
+/* Fails if the cells at the far ends of open sides matter. */
+void unresolved_check_far(const Cells *cells, double log_mass);
+/* Before the mass is known: fails if the density is as high at a far end as it is anywhere. */
+void unresolved_check_level(const Cells *cells);
 
 #endif

@@ -163,10 +163,10 @@ def regressions_on(rng, n):
     z = (u - 0.5 + 1.5 * rng.standard_normal(n)).round(6)
     k, year = rng.poisson(np.exp(0.5 + 0.4 * u - 0.3 * v)), 2000 + 10 * u
     columns = np.c_[u, v, y, z, k, year]
-    np.savetxt("rows.csv", columns, "%.12g", ",", header="u,v,y,z,k,year", comments="")
+    np.savetxt(f"{n}.csv", columns, "%.12g", ",", header="u,v,y,z,k,year", comments="")
 
     def logistic(eta):
-        return y * eta - np.log1p(np.exp(eta))
+        return y * eta - np.log(1 + np.exp(eta))
 
     def poisson(eta):
         return k * eta - np.exp(eta)
@@ -214,7 +214,7 @@ def regressions_on(rng, n):
     for name, formula, third, terms, start in jobs:
         wide = "-inf:inf" if "inf" in third else "-10:10"
         support = " --support ".join(filter(None, [f"a={wide}", f"b={wide}", third]))
-        command = f"rsample -j1 --seed 1 -n 1e4 --data rows.csv --log-likelihood '{formula}'"
+        command = f"rsample -j1 --seed 1 -n 1e4 --data {n}.csv --log-likelihood '{formula}'"
         ours, text = timed(f"{command} --support {support}")
         what, height, draws = f"{name}, {n:,} rows", summed(terms, n), table_of(text)
         moments = moments_by_quadrature(height, draws)

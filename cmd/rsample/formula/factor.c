@@ -142,32 +142,50 @@ static Bounds group_bounds(const Factor *f, const Level *level, size_t group, bo
     return weighted(f, level->weight[group], log_bounds(f, each));
 }
 
-/* A point is evaluated in doubles, and again in wide numbers only where those fall short. */
+/* A point is evaluated in doubles, for a block of rows at a time, and again in wide numbers only
+ * where those fall short. */
+enum { BLOCK = 32 };
 typedef struct {
     const double *x;
+    int block;
     double *value;
-    bool ordinary; /* the values that do not depend on the row are */
+    double *unsure; /* by row of the block; and then that of the values which do not depend on it */
     Interval *range;
 } Point;
 
 static Point point_start(const Factor *f, const double *x)
 {
-    Point p = {.x = x, .value = NEW(double, node_count(f))};
-    p.ordinary = section_values(&f->tape, FIXED, NULL, p.value) &&
-                 section_values(&f->tape, BY_VARIABLE, x, p.value);
+    size_t block = MIN(BLOCK, f->data.rows);
+    Point p = {.x = x, .block = (int)block, .value = NEW(double, (node_count(f) + 2) * block)};
+    p.unsure = p.value + node_count(f) * block;
+    section_values(&f->tape, FIXED, x, p.block, p.value, p.unsure + block);
+    section_values(&f->tape, BY_VARIABLE, x, p.block, p.value, p.unsure + block);
     return p;
 }
 
-static Wide point_row(const Factor *f, Point *p, size_t row)
+static void point_block(const Factor *f, Point *p, size_t row)
 {
     int first = f->tape.first[BY_DATA], end = f->tape.first[BY_DATA + 1];
     size_t width = f->data.columns + (size_t)(end - first);
-    const double *own = &f->by_row[row * width + f->data.columns];
-    for (int k = first; k < end; k++)
-        p->value[k] = *own++;
-    if (p->ordinary && section_values(&f->tape, BY_BOTH, NULL, p->value) &&
-        !isnan(p->value[f->tape.count - 1]))
-        return wide(p->value[f->tape.count - 1]);
+    for (int i = 0; i < p->block; i++) {
+        const double *own =
+            &f->by_row[MIN(row + (size_t)i, f->data.rows - 1) * width + f->data.columns];
+        for (int k = first; k < end; k++)
+            p->value[k * p->block + i] = *own++;
+        p->unsure[i] = p->unsure[p->block];
+    }
+    section_values(&f->tape, BY_BOTH, p->x, p->block, p->value, p->unsure);
+}
+
+/* The rows must come in order. */
+static Wide point_row(const Factor *f, Point *p, size_t row)
+{
+    int i = (int)(row % BLOCK);
+    if (i == 0)
+        point_block(f, p, row);
+    double value = p->value[(f->tape.count - 1) * p->block + i];
+    if (p->unsure[i] == 0 && !isnan(value))
+        return wide(value);
     if (!p->range) {
         Box box = box_at(p->x, f->dims);
         p->range = ranges_start(f, &box, false);

@@ -25,34 +25,53 @@ static bool keeps_infinity(Op op)
            op == OP_SUBTRACT || op == OP_CHOOSE;
 }
 
-/* Spares arithmetic a call. */
-static inline double apply(Op op, const double *v)
+/* y = a op b, or a ? b : c. */
+static inline void apply_all(Instruction step, int points, const double *a, const double *b,
+                             const double *c, double *restrict y)
 {
-    return op == OP_MULTIPLY   ? v[0] * v[1]
-           : op == OP_ADD      ? v[0] + v[1]
-           : op == OP_SUBTRACT ? v[0] - v[1]
-           : op == OP_DIVIDE   ? v[0] / v[1]
-                               : op_apply(op, v);
+    /* clang-format off */
+    switch (step.symbol == EITHER ? OP_NUMBER : step.op) {
+    case OP_NUMBER:   for (int i = 0; i < points; i++) y[i] = a[i];        break;
+    case OP_ADD:      for (int i = 0; i < points; i++) y[i] = a[i] + b[i]; break;
+    case OP_SUBTRACT: for (int i = 0; i < points; i++) y[i] = a[i] - b[i]; break;
+    case OP_MULTIPLY: for (int i = 0; i < points; i++) y[i] = a[i] * b[i]; break;
+    case OP_DIVIDE:   for (int i = 0; i < points; i++) y[i] = a[i] / b[i]; break;
+    default:
+        for (int i = 0; i < points; i++)
+            y[i] = op_apply(step.op, (double[]){a[i], b[i], c[i]});
+        for (int i = 0; i < points && step.symbol == DIVIDED; i++)
+            y[i] /= a[i];
+    }
+    /* clang-format on */
 }
 
-bool section_values(const Tape *tape, Section section, const double *symbols, double *value)
+static inline void find_values(const Tape *tape, Section section, const double *symbols, int points,
+                               double *value, double *restrict unsure)
 {
     for (int k = tape->first[section]; k < tape->first[section + 1]; k++) {
         const Node *n = &tape->node[k];
+        const int *from = n->argument;
         Op op = n->step.op;
-        double v[3] = {value[n->argument[0]], value[n->argument[1]], value[n->argument[2]]};
-        value[k] = op == OP_NUMBER   ? n->step.number
-                   : op == OP_SYMBOL ? symbols[n->step.symbol]
-                                     : apply(op, v);
-        if (n->step.symbol == DIVIDED)
-            value[k] /= v[0];
-        if (n->step.symbol == EITHER)
-            value[k] = v[0];
-        bool exact = value[k] == 0 ? !op_can_underflow(op) : isinf(value[k]) && keeps_infinity(op);
-        if (!is_ordinary(value[k]) && !exact)
-            return false;
+        double *y = &value[k * points];
+        if (op_arity(op) > 0)
+            apply_all(n->step, points, &value[from[0] * points], &value[from[1] * points],
+                      &value[from[2] * points], y);
+        for (int i = 0; i < points && op_arity(op) == 0; i++)
+            y[i] = op == OP_NUMBER ? n->step.number : symbols[n->step.symbol];
+        double zero = op_can_underflow(op) ? NAN : 0,
+               infinity = keeps_infinity(op) ? INFINITY : NAN;
+        for (int i = 0; i < points; i++)
+            unsure[i] += (is_ordinary(y[i]) | (y[i] == zero) | (fabs(y[i]) == infinity)) ? 0 : 1;
     }
-    return true;
+}
+
+void section_values(const Tape *tape, Section section, const double *symbols, int points,
+                    double *value, double *unsure)
+{
+    if (points == 1) /* a density, whose loops so vanish */
+        find_values(tape, section, symbols, 1, value, unsure);
+    else
+        find_values(tape, section, symbols, points, value, unsure);
 }
 
 static bool is_rounded(Op op)

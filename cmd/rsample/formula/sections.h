@@ -15,8 +15,10 @@ double *sections_tabulate(const Tape *tape, int dims, const Data *data);
 /* Each of these fills in one section of an array by node, from the sections before it. `symbols`
  * are by symbol, and needed only for BY_DATA and BY_VARIABLE. */
 
-/* Returns false if doubles may not have the range for it. */
-bool section_values(const Tape *tape, Section section, const double *symbols, double *value);
+/* For `points` at once, each node having a row of that many. Raises `unsure` above 0 at a point
+ * where doubles may not have the range for it. */
+void section_values(const Tape *tape, Section section, const double *symbols, int points,
+                    double *value, double *unsure);
 /* `outward` widens each result by its rounding, so that the true value is held too. */
 void section_ranges(const Tape *tape, Section section, const Interval *symbols, bool outward,
                     Interval *range);
@@ -24,7 +26,7 @@ void section_ranges(const Tape *tape, Section section, const Interval *symbols, 
 /* No product of two such numbers overflows or underflows. */
 static inline bool is_ordinary(double x)
 {
-    return fabs(x) > 1e-150 && fabs(x) < 1e150;
+    return (fabs(x) > 1e-150) & (fabs(x) < 1e150);
 }
 
 #endif
