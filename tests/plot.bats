@@ -68,7 +68,7 @@ data() {
 }
 
 @test "tables are read as by the other tools" {
-    printf 'My results\n\nTime;Var;State;Probability\n0;A;up;1\n1,5;A;up;0,25\n' | data 1 | is '0 1 NaN 1.5 0.25 NaN'
+    printf 'My results\n\nTime;Var;State;Probability\n0;A;up;1\n1,5;A;up;0,25\n' | data 1 | is '0 1 NaN NaN 1.5 0.25 NaN NaN'
     log=$'time,var,state\n0,A,u\n2,A,d\n3,A,u\n5,A,u'
     refused 1 'use --entered' ctbn-plot <<<"$log"
     FILES=(--entered)
@@ -101,4 +101,11 @@ data() {
 @test "a long curve is thinned, and keeps its spikes" {
     awk 'BEGIN { print "time,name,mean"; for (t = 0; t <= 1e5; t++) print t ",m," (t == 31415 ? 9 : t == 27182 ? -9 : t % 2) }' | data 1 >rows
     awk '$2 == 9 || $2 == -9 || $1 == 0 || $1 == 1e5 { print $1 } END { exit NR > 6000 }' rows | is '0 27182 31415 100000'
+}
+
+@test "lower and upper are a band" {
+    printf '%s\n' time,name,mean,lower,upper 0,m,2,1,4 1,m,3,2,7 >band.csv
+    data 1 <band.csv | is '0 2 1 4 1 3 2 7'
+    grep -q 'D1 .* filledcurves' picture.gp
+    shows interval <band.csv
 }

@@ -27,7 +27,7 @@ static const char *open_range(const Results *r)
 static DataSeries in_order(DataSeries rows)
 {
     if (rows.count)
-        qsort(rows.item, rows.count / 3, 3 * sizeof(double), compare_doubles);
+        qsort(rows.item, rows.count / 4, 4 * sizeof(double), compare_doubles);
     return rows;
 }
 
@@ -35,7 +35,7 @@ static DataSeries in_order(DataSeries rows)
  * the same, and gnuplot is slow to read. */
 static DataSeries thinned(DataSeries rows)
 {
-    enum { RUNS = 2500, ROW = 3 };
+    enum { RUNS = 2500, ROW = 4 };
     size_t count = rows.count / ROW, kept = 1;
     if (count <= 4 * RUNS)
         return rows;
@@ -61,16 +61,16 @@ static void draw_line(Figure *f, Panel *panel, const Results *r, const Topic *va
     DataSeries rows = thinned(in_order(var->rows[s][t]));
     if (!rows.count)
         return;
-    int data = figure_data(f, rows, 3), style = var->states.count == 1 ? t : s;
+    int data = figure_data(f, rows, 4), style = var->states.count == 1 ? t : s;
     if (f->format == FORMAT_TEXT) {
         bool named = t == 0 && var->states.count <= MAX_NAMED;
         panel_plot(panel, "$D%d using 1:2 with lines linetype %d title %s", data, style + 1,
                    quoted(named ? var->states.key[s] : ""));
         return;
     }
-    if (r->origin[t].sampled)
+    if (r->origin[t].band)
         panel_plot(panel,
-                   "$D%d using 1:($2 - 2 * $3):($2 + 2 * $3) with filledcurves fillstyle "
+                   "$D%d using 1:3:4 with filledcurves fillstyle "
                    "transparent solid 0.25 noborder fillcolor %s notitle",
                    data, style_colour(style));
     bool marked = t > 0 && var->states.count > 1;
@@ -78,17 +78,18 @@ static void draw_line(Figure *f, Panel *panel, const Results *r, const Topic *va
         panel,
         "$D%d using 1:2 with linespoints %s pointtype %d pointsize 0.7 pointinterval %zu notitle",
         data, style_line(style, marked ? 1 : 2), marked ? style_point(t) : -1,
-        1 + rows.count / 3 / MARKERS);
+        1 + rows.count / 4 / MARKERS);
 }
 
 static void draw_key(Panel *panel, const Results *r, const Topic *var)
 {
-    bool sampled = false, single = var->states.count == 1;
+    const char *band = NULL;
+    bool single = var->states.count == 1;
     for (int s = 0; !single && var->states.count <= MAX_NAMED && s < var->states.count; s++)
         panel_plot(panel, "keyentry with lines %s title %s", style_line(s, 2),
                    quoted(var->states.key[s]));
     for (int t = 0; t < r->tables; t++) {
-        sampled |= r->origin[t].sampled;
+        band = band ? band : r->origin[t].band;
         if (r->tables > 1 && single)
             panel_plot(panel, "keyentry with lines %s title %s", style_line(t, 2),
                        origin_name(r, t));
@@ -98,9 +99,10 @@ static void draw_key(Panel *panel, const Results *r, const Topic *var)
                        " pointtype %d pointsize 0.7 title %s",
                        t ? 1 : 2, t ? style_point(t) : -1, origin_name(r, t));
     }
-    if (sampled)
-        panel_plot(panel, "keyentry with boxes fillstyle solid 0.25 noborder fillcolor " GREY
-                          " title '± 2 s.e.'");
+    if (band)
+        panel_plot(panel,
+                   "keyentry with boxes fillstyle solid 0.25 noborder fillcolor " GREY " title %s",
+                   quoted(band));
 }
 
 /* An instant is a marker, and an interval a thick line. */
@@ -168,18 +170,17 @@ static void draw_bars_of(Figure *f, Panel *panel, const Results *r, const Topic 
         const DataSeries *rows = &var->rows[s][t];
         double place = s + 1 + 0.8 * (t - (r->tables - 1) / 2.0) / r->tables;
         if (rows->count)
-            series_add(&bars, (double[]){place, rows->item[1], rows->item[2]}, 3);
+            series_add(&bars, (double[]){place, rows->item[1], rows->item[2], rows->item[3]}, 4);
     }
-    int data = figure_data(f, bars, 3);
+    int data = figure_data(f, bars, 4);
     panel_plot(panel, "$D%d using 1:2 with boxes fillstyle %s fillcolor %s title %s", data,
                t ? formatted("pattern %d", 4 + (t - 1) % 4) : "solid 0.7 noborder", style_colour(t),
                r->tables > 1 ? origin_name(r, t) : "''");
-    if (r->origin[t].sampled && f->format != FORMAT_TEXT)
-        panel_plot(
-            panel,
-            "$D%d using 1:($2 - 2 * $3):(0):(4 * $3) with vectors heads size screen 0.005, 90 "
-            "fixed linecolor rgb '#222222' title '± 2 s.e.'",
-            data);
+    if (r->origin[t].band && f->format != FORMAT_TEXT)
+        panel_plot(panel,
+                   "$D%d using 1:3:(0):($4 - $3) with vectors heads size screen 0.005, 90 "
+                   "fixed linecolor rgb '#222222' title %s",
+                   data, quoted(r->origin[t].band));
 }
 
 static void draw_bars(Figure *f, const Results *r, const Topic *var, const char *title)

@@ -20,13 +20,13 @@ static Topic *find(Results *r, const char *title, const char *name, int *state)
     return var;
 }
 
-static void add(Results *r, int table, const char *title, const char *name, const double row[3])
+static void add(Results *r, int table, const char *title, const char *name, const double row[4])
 {
     int state;
     Topic *var = find(r, title, name, &state);
     if (!var)
         return;
-    series_add(&var->rows[state][table], row, 3);
+    series_add(&var->rows[state][table], row, 4);
     Origin *origin = &r->origin[table];
     origin->time = isnan(origin->time) ? row[0] : origin->time;
     r->over_time |= !isnan(row[0]) && row[0] != origin->time;
@@ -40,7 +40,7 @@ static void add(Results *r, int table, const char *title, const char *name, cons
 }
 
 typedef struct {
-    int id, var, state, value, error;
+    int id, var, state, value, error, lower, upper;
     const char *quantity;
 } ResultColumns;
 
@@ -61,6 +61,8 @@ static ResultColumns find_layout(const Table *table)
                              .value = table_require(table, "mean"),
                              .error = at.error,
                              .quantity = "mean"};
+    at.lower = table_column(table, "lower");
+    at.upper = table_column(table, "upper");
     return at;
 }
 
@@ -104,11 +106,14 @@ static void read_results(Results *r, int number, Table *table)
         }
         add_subject(&title, table, at.id);
         add_variation(&title, table, at);
+        double value = source_number(table, at.value), error = source_number(table, at.error);
         add(r, number, title.data, name.data,
-            (double[]){source_number(table, table->time_column), source_number(table, at.value),
-                       source_number(table, at.error)});
+            (double[]){source_number(table, table->time_column), value,
+                       at.lower < 0 ? value - 2 * error : source_number(table, at.lower),
+                       at.upper < 0 ? value + 2 * error : source_number(table, at.upper)});
     } while (table_next(table));
     r->origin[number].sampled = at.error >= 0;
+    r->origin[number].band = at.lower >= 0 ? "interval" : at.error >= 0 ? "± 2 s.e." : NULL;
     r->quantity = at.quantity;
     r->category = "state";
 }
@@ -117,7 +122,7 @@ static void read_logliks(Results *r, int number, Table *table)
 {
     do
         add(r, number, "", source_text(table, table_require(table, "IdSample")),
-            (double[]){NAN, source_number(table, table->time_column), NAN});
+            (double[]){NAN, source_number(table, table->time_column), NAN, NAN});
     while (table_next(table));
     r->quantity = "log-likelihood";
     r->category = "subject";
@@ -130,7 +135,7 @@ static void read_statistics(Results *r, int number, Table *table)
                                source_text(table, table_require(table, "to")),
                                source_text(table, table_require(table, "given")));
         add(r, number, source_text(table, table_require(table, "var")), move,
-            (double[]){NAN, source_number(table, table->time_column), NAN});
+            (double[]){NAN, source_number(table, table->time_column), NAN, NAN});
         free(move);
     } while (table_next(table));
     r->quantity = "moves";

@@ -9,14 +9,15 @@
 /* One panel's worth. */
 typedef struct {
     InternTable states;
-    DataSeries **rows; /* by state, then by table: time, value and standard error */
+    DataSeries **rows; /* by state, then by table: time, value, lower and upper */
     DataSeries *seen;  /* by state: the time and the end of each observation */
 } Topic;
 
 typedef struct {
     const char *name;
     bool sampled;
-    double time; /* of its first row; NaN if it has none */
+    const char *band; /* its name in the key, or NULL */
+    double time;      /* of its first row; NaN if it has none */
 } Origin;
 
 typedef struct {
