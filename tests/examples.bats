@@ -1,10 +1,10 @@
 load common
 
-# example NAME [ARGUMENT...]: makes it in a copy of share/, and goes to its results.
+# example NAME [ARGUMENT...]: makes it in a copy of its folder alone, and goes to its results.
 example() {
-    [ -d share ] || cp -R "$ROOT/share" .
-    rm -rf "share/examples/$1/out"
-    PARALLEL_HOME=$PWD MAKEFLAGS='' make -s -j 3 -C "share/examples/$1" "${@:2}" && cd "share/examples/$1/out" || return
+    [ -d "$1" ] || cp -R "$ROOT/share/examples/$1" .
+    rm -rf "$1/out"
+    PARALLEL_HOME=$PWD MAKEFLAGS='' make -s -j 3 -C "$@" && cd "$1/out" || return
 }
 
 teardown() {
@@ -46,15 +46,44 @@ END
 
 @test "importance" {
     example importance
+    assert_equal "$(cut -d, -f1 importance.csv | head -n 5 | paste -sd ' ')" 'part PumpC PumpB PumpA Valve'
     # In the long run each part is down with the odds of its two rates.
-    tail -n +2 importance.csv | cut -d, -f 2- | tr , ' ' | is "$(awk 'BEGIN { v = 1 / 5001; m = 1 / 101; s = 1 / 11; r = v + (1 - v) * m * s
-        print 1 - m * s, 1 / r, (1 - v) * s, (v + (1 - v) * s) / r, (1 - v) * m, (v + (1 - v) * m) / r }')" 1e-5
+    awk 'function risk(v, g, d, a, b, c) { return 1 - (1 - v) * (1 - g * d) * (1 - a * b - a * c - b * c + 2 * a * b * c) }
+        function measures(up, down) { print 1 - up / r, down - up, down / r }
+        BEGIN { v = 1 / 5001; g = 1 / 1001; d = 1 / 21; a = 1 / 201; b = 1 / 101; c = 1 / 26; r = risk(v, g, d, a, b, c)
+            measures(risk(v, g, d, a, b, 0), risk(v, g, d, a, b, 1))
+            measures(risk(0, g, d, a, b, c), 1)
+            measures(risk(v, 0, d, a, b, c), risk(v, 1, d, a, b, c)) }' >expected
+    grep -E '^(PumpC|Valve|Grid),' importance.csv | cut -d, -f 2- | tr , ' ' | is "$(paste -sd ' ' expected)" 1e-5
+}
+
+@test "importance in another tree, whose names need quotes" {
+    echo 'toplevel S; S or "pump 1" "a,b=c"; "pump 1" prob=0.2; "a,b=c" prob=0.5;' >mine.dft
+    (example importance TREE="$PWD/mine.dft")
+    tail -n +2 importance/out/importance.csv | diff - <(printf '%s\n' '"a,b=c",0.666667,0.8,1.66667' 'pump 1,0.166667,0.5,1.66667')
+    run ! example importance TIME=0
+    assert_output --partial 'the top event has no chance'
+}
+
+@test "reactions" {
+    example reactions
+    # The published mean and standard deviation of P at time 50 are 28.542298 and 4.789331.
+    pick ^50,P, <exact.csv | is 28.542298 1e-7
+    pick ^50,P, 6 <check.csv | is 0.15145 0.1
+    agrees exact.csv <sampled.csv
+    [ -s species.png ]
+    for wrong in exact sampled; do
+        cp exact.csv sampled.csv ..
+        sed 's/^50,P,28/50,P,29/' "$wrong.csv" >"../$wrong.csv"
+        run -1 awk -f ../check.awk ../published.csv ../exact.csv ../sampled.csv
+        assert_output --partial 'P at time 50 is published as 28.542298'
+    done
 }
 
 @test "uncertainty" {
-    example uncertainty
+    example uncertainty DRAWS=201
     # The pair's mean life is (3 lambda + repair) / (2 lambda^2), and its law nearly exponential.
-    for place in 500:4 25:5 975:6; do
+    for place in 101:4 6:5 196:6; do
         awk -F, 'NR > 1 { print 1 - exp(-8760 * 2 * $1^2 / (3 * $1 + $2)) }' draws.csv | sort -g | sed -n "${place%:*}p" |
             is "$(pick ^8760,event,yes "${place#*:}" <unreliability.csv)" 0.05
     done
@@ -93,15 +122,29 @@ END
 
 @test "epidemic" {
     example epidemic
+    awk -f "$ROOT/share/awk/sis.awk" edges.csv | cmp - sis.ctbn
     pick ^20, 3 <beta-0.05.csv | is 0 0 1
     pick ^20, 3 <beta-0.6.csv | is 520 0 40
     [ -s infected.png ]
 }
 
 @test "fit" {
-    example fit
+    example fit DRAWS=201
     cut -d, -f1-3 estimates.csv | agrees <(printf 'param,value\nonset,0.3\nrecovery,0.2\ndeath,0.25\nbenefit,-0.7\n')
     [ -s predicted.png ]
+    [ -s prevalence.png ]
+    # Among the treated, survival is a sum of two exponentials.
+    awk -F, 'NR > 1 { a = $2 * exp($5); half = (a + $3 + $4) / 2; root = sqrt(half^2 - a * $4); x = half - root; y = half + root
+        printf "%.12g\n", 1 - (y * exp(-10 * x) - x * exp(-10 * y)) / (y - x) }' draws.csv | sort -g | sed -n '6p; 101p; 196p' >expected
+    awk -F, '/^10,health,dead/ { print $5, $4, $6 }' band-1.csv | is "$(paste -sd ' ' expected)"
+}
+
+@test "observed against expected prevalence" {
+    example fit VISITS=clinic.csv out/prevalence.csv
+    # From prevalence.msm of msm 1.8.2, on its own fit. Nobody is followed for four years.
+    pick '^[1-9]' 5 <prevalence.csv | is '272 21 7 222 55 23 193 50 40'
+    pick '^[1-9]' 6 <prevalence.csv | is '246.0102 46.51839 7.471432 208.8655 67.02033 24.11418 172.0861 69.28854 41.62541' 1e-5
+    pick ,dead, 4 <prevalence.csv | is '300 300 300 283'
 }
 
 @test "learning" {
@@ -111,12 +154,12 @@ END
 }
 
 @test "convergence" {
-    example convergence
-    awk -F, 'NR > 1 { print log($2 / $3) / log(2) }' errors.csv | is '0 0 0 0 0 0 0 0' 0 1
+    example convergence SIZES='30 300 3000 30000'
+    awk -F, 'NR > 1 { print log($2 / $3) / log(2) }' errors.csv | is '0 0 0 0' 0 1
 }
 
 @test "hidden" {
-    example hidden
+    example hidden ROLLERS=13 RUNS=200
     like smoothed.csv 0 0.05 < <(cut -d, -f1-4 sampled.csv)
     [ -s filtered.png ]
     [ -s line.png ]
@@ -128,13 +171,13 @@ END
     flaky_sampler 99
     run ! example shards SHARDS=4 EACH=100 SAMPLE="$PWD/flaky"
     grep -x local tries
-    [ ! -e share/examples/shards/out/result.csv ]
-    [ ! -e share/examples/shards/out/totals.csv ]
+    [ ! -e shards/out/result.csv ]
+    [ ! -e shards/out/totals.csv ]
 }
 
 @test "shards get each option as it was typed" {
     options="-t 10 --seed 1 --event 'jobs>3 || (servers < 2)' --entries --mean 'jobs * 2'"
-    example shards SHARDS=4 EACH=100 MODEL=../../models/queue.ctbn OPTIONS="$options"
+    example shards SHARDS=4 EACH=100 MODEL="$MODELS/queue.ctbn" OPTIONS="$options"
     ctbn-sample -n 400 --totals -t 10 --seed 1 --event 'jobs>3 || (servers < 2)' --entries --mean 'jobs * 2' "$MODELS/queue.ctbn" |
         ctbn-posterior | like result.csv
     assert_equal "$(echo *)" 'firsts jobs.log model.ctbn result.csv totals.csv'
@@ -147,7 +190,7 @@ END
     export PARALLEL_SSH="ssh -F $PWD/ssh.conf"
     (example shards SHARDS=4 EACH=100 HOSTS=2/node SAMPLE="$PWD/flaky" && like <(one_run) <result.csv)
     assert_equal "$(grep -c ^127.0.0.1 tries)" 2
-    (example shards SHARDS=2 EACH=100 HOSTS=2/node SAMPLE="$BUILD/bin/ctbn-sample" MODEL=../../models/queue.ctbn \
+    (example shards SHARDS=2 EACH=100 HOSTS=2/node SAMPLE="$BUILD/bin/ctbn-sample" MODEL="$MODELS/queue.ctbn" \
         OPTIONS="-t 10 --seed 1 --event 'jobs > 3'" &&
         ctbn-sample -n 200 --totals -t 10 --seed 1 --event 'jobs > 3' "$MODELS/queue.ctbn" | ctbn-posterior | like result.csv)
 }

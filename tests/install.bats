@@ -1,5 +1,15 @@
 load common
 
+# runs_alone EXAMPLE: makes a copy of that installed folder alone, with the data folder out of reach.
+runs_alone() {
+    mkdir -p "alone/$1"
+    cp -R "my prefix/share/ctbn/examples/$1" "alone/$1/copy"
+    mv 'my prefix/share/ctbn' hidden-data
+    PARALLEL_HOME=$PWD make -s -j 2 -C "alone/$1/copy"
+    mv hidden-data 'my prefix/share/ctbn'
+    [ -n "$(ls "alone/$1/copy/out")" ]
+}
+
 # installs_from FOLDER: builds there, installs by way of a staging folder, and deletes the source.
 installs_from() {
     unset MAKEFLAGS BUILD
@@ -16,8 +26,7 @@ installs_from() {
         page=${page##*/}
         man -w "${page##*.}" "${page%.*}"
     done
-    cp -R 'my prefix/share/ctbn' copy
-    for example in copy/examples/*/; do PARALLEL_HOME=$PWD make -s -j 2 -C "$example"; done
+    for example in "$ROOT"/share/examples/*/; do runs_alone "$(basename "$example")"; done
     make -s -C spare uninstall PREFIX="$PWD/my prefix"
     assert_equal "$(find 'my prefix' -type f)" ''
 }

@@ -24,4 +24,7 @@ out/screen.csv: out/knock-outs.csv out/damage.ctbn
 	ctbn-expm --each $< $(START) -t inf --mean Death out/damage.ctbn >$@
 
 .SECONDARY:
-include ../common.mk
+out: ; mkdir -p out
+clean: ; rm -rf out
+.PHONY: all clean
+.DELETE_ON_ERROR:

@@ -1,8 +1,11 @@
 # The error of a sampled probability falls as 1 / sqrt(n), and its standard error says by how much.
-MODEL = ../../models/drug.ctbn
+MODEL = out/random.ctbn
 SIZES = 30 100 300 1000 3000 10000 30000 100000
 
 all: out/errors.csv out/errors.png
+
+out/random.ctbn: | out
+	ctbn-random -n 8 --states 3 --max-parents 2 --rates 0.1:2 --seed 1 >$@
 
 out/exact.csv: $(MODEL) | out
 	ctbn-expm -t 2 $< >$@
@@ -19,4 +22,7 @@ out/errors.csv: $(SIZES:%=out/error-%.csv)
 out/errors.png: errors.gp out/errors.csv
 	gnuplot -d $< >$@
 
-include ../common.mk
+out: ; mkdir -p out
+clean: ; rm -rf out
+.PHONY: all clean
+.DELETE_ON_ERROR:

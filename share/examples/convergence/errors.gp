@@ -3,7 +3,7 @@ set datafile separator comma
 set border 3
 set tics nomirror out
 set logscale xy
-set title 'Sampled against exact: the drug network at time 2'
+set title 'Sampled against exact, at time 2'
 set xlabel 'trajectories'
 set ylabel 'error of a probability (root mean square)'
 set key outside right top Left reverse

@@ -6,8 +6,8 @@ all: out/infected.png
 
 out/edges.csv: graph.awk | out
 	awk -v n=$(NODES) -f $< >$@
-out/sis.ctbn: out/edges.csv
-	awk -f ../../awk/sis.awk $< >$@
+out/sis.ctbn: out/edges.csv model.awk
+	awk -f model.awk $< >$@
 
 out/beta-%.csv: out/sis.ctbn
 	ctbn-sample -n 100 --seed 1 -D beta=$* --totals -t 0:20:0.25 --mean infected $< | ctbn-posterior >$@
@@ -16,4 +16,7 @@ out/infected.png: $(BETAS:%=out/beta-%.csv)
 	ctbn-plot -o $@ $^
 
 .SECONDARY:
-include ../common.mk
+out: ; mkdir -p out
+clean: ; rm -rf out
+.PHONY: all clean
+.DELETE_ON_ERROR:

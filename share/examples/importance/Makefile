@@ -1,16 +1,23 @@
-# Which part of a cooling system matters most to its being out at a given time?
+# From a fault tree to a ranking of its parts: which matters most to the top event at a given time?
+# For a tree of your own:
+#     make clean all TREE=mine.dft TIME=8760
+TREE = plant.dft
 TIME = 1000
 
 all: out/importance.csv
 
-# The system as it is, and with each part held up and held down.
-out/cases.csv: cooling.ctbn | out
-	awk 'BEGIN { print "label,clamp\nsystem," } $$1 == "variable" { print $$2 "," $$2 "=up\n" $$2 "," $$2 "=down" }' $< >$@
+out/tree.ctbn: $(TREE) | out
+	ctbn-import $< >$@
 
-out/risks.csv: out/cases.csv cooling.ctbn
-	ctbn-expm --each $< -t $(TIME) --mean outage cooling.ctbn >$@
+out/cases.csv: out/tree.ctbn cases.awk
+	awk -f cases.awk $< >$@
+out/risks.csv: out/cases.csv out/tree.ctbn
+	ctbn-expm --each $< -t $(TIME) --mean top out/tree.ctbn >$@
 
 out/importance.csv: out/risks.csv importance.awk
 	awk -f importance.awk $< >$@
 
-include ../common.mk
+out: ; mkdir -p out
+clean: ; rm -rf out
+.PHONY: all clean
+.DELETE_ON_ERROR:

@@ -22,4 +22,7 @@ out/true.csv out/learnt.csv: out/%.csv: out/%.ctbn
 out/compare.png: out/true.csv out/learnt.csv
 	ctbn-plot -o $@ $^
 
-include ../common.mk
+out: ; mkdir -p out
+clean: ; rm -rf out
+.PHONY: all clean
+.DELETE_ON_ERROR:

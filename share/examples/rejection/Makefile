@@ -45,4 +45,7 @@ out/bioassay.$(FORMAT): out/bioassay.csv
 out/ld50.$(FORMAT): out/ld50.txt
 	ctbn-plot --xlabel 'LD50 (log g/ml)' -o $@ $<
 
-include ../common.mk
+out: ; mkdir -p out
+clean: ; rm -rf out
+.PHONY: all clean
+.DELETE_ON_ERROR:

@@ -25,4 +25,7 @@ out/mission.csv: out/station.ctbn mission.csv
 out/mission.png: out/mission.csv
 	ctbn-plot -o $@ $<
 
-include ../common.mk
+out: ; mkdir -p out
+clean: ; rm -rf out
+.PHONY: all clean
+.DELETE_ON_ERROR:

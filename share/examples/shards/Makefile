@@ -1,7 +1,7 @@
 # One run of ctbn-sample, in shards on several machines, by GNU parallel:
 #     make HOSTS=:,node1,node2        (":" is this machine)
 # Each host needs ssh access without a password, rsync, and ctbn-sample on its PATH or at SAMPLE.
-MODEL = ../../models/drug.ctbn
+MODEL = drug.ctbn
 HOSTS = :
 SAMPLE = ctbn-sample
 SHARDS = 8
@@ -27,4 +27,7 @@ out/totals.csv: $(MODEL) | out
 out/result.csv: out/totals.csv
 	ctbn-posterior --model $(MODEL) $< >$@
 
-include ../common.mk
+out: ; mkdir -p out
+clean: ; rm -rf out
+.PHONY: all clean
+.DELETE_ON_ERROR:

@@ -16,4 +16,7 @@ out/rates.csv: out/draws.csv
 out/unreliability.csv: out/draws.csv pair.ctbn
 	ctbn-expm --each $< -t 0:8760:365 --event 'A=down B=down' --first-passage pair.ctbn | ctbn-summary >$@
 
-include ../common.mk
+out: ; mkdir -p out
+clean: ; rm -rf out
+.PHONY: all clean
+.DELETE_ON_ERROR:
