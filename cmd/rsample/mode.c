@@ -187,13 +187,14 @@ static void apply_shear(Target *t, const Matrix *slope, double *mode, Matrix *co
     t->prior = t->prior ? factor_sheared(t->prior, t->shear, &t->support) : NULL;
 }
 
-/* The boxes reach 4 standard deviations, and then as far as the remainder, which grows as a fifth
- * power, stays below the fall in height, which grows as a square. */
+/* The boxes reach 4 standard deviations, or else 2, and then as far as the remainder, which grows
+ * as a fifth power, stays below the fall in height, which grows as a square. */
 static void lay_cores(const Target *t, const Matrix *covariance)
 {
     Mode *m = t->mode;
     const double *mode = m->x;
-    for (double reach = 4, growth = 2; m->cores < MAX_CORES && growth > 1.3; reach *= growth) {
+    for (double reach = 4, growth = 2;
+         m->cores < MAX_CORES && (growth > 1.3 || (growth > 0 && !m->cores)); reach *= growth) {
         Pass pass = {.order = MAX_ORDER};
         double log_mass = m->height;
         for (int i = 0; i < t->dims; i++) {
@@ -209,8 +210,9 @@ static void lay_cores(const Target *t, const Matrix *covariance)
         }
         Expansion e = factor_expand(t->likelihood, &pass);
         double room = reach * reach / 2 / expansion_gap(&e, &pass.box).to;
+        growth = !m->cores && reach == 4 ? 0.5 : 0;
         if (!(room > 0.25))
-            return;
+            continue;
         m->log_mass = log_mass;
         PUSH(m->model, m->models, alloc_copy(&e, sizeof e));
         m->cores++;

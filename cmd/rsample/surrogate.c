@@ -7,11 +7,14 @@
 
 enum { MAX_SHARED = 1000 }; /* models, which are searched one by one */
 
-/* A high order pays where each row's term is near to linear, unless a tangent may be enough. */
+/* A high order pays where each row's term is near to linear, unless a tangent may be enough; and
+ * much sooner where the parts of a term cancel. */
 static int next_order(const Target *t, const Surrogate *s)
 {
     bool deep = t->mode->concave && s->height < t->mode->height - 12;
     bool narrow = s->gap < 0.05 * factor_weight(t->likelihood);
+    if (s->cancelled && s->gap < 5 * factor_weight(t->likelihood))
+        return MAX_ORDER;
     return s->level == 0 && narrow && !deep ? MAX_ORDER : 1;
 }
 
@@ -41,6 +44,33 @@ static const Expansion *shared_model(const Target *t, Pass pass, double gap)
     return t->mode->model[t->mode->models - 1];
 }
 
+/* Whether the remainder far exceeds what the terms vary by, as it does where their parts cancel. */
+static bool cancels(const Expansion *e)
+{
+    double smear = e->smear[0] + e->smear[1] + e->smear[2];
+    return e->smooth && e->order == 1 && e->offset.high > 2 * smear + e->group_smear + 10;
+}
+
+/* Then slopes mislead. This is the side without whose width the remainder is least. */
+static int side_by_remainder(const Target *t, const Box *box, int order, int best)
+{
+    double least = INFINITY;
+    for (int i = 0; i < t->dims; i++) {
+        Pass pass = {
+            .box = *box, .order = order, .level = factor_coarsest(t->likelihood), .estimate = true};
+        for (int j = 0; j < t->dims; j++)
+            pass.centre[j] = side_centre(t, box->side[j], j);
+        pass.box.side[i] = (Side){pass.centre[i], pass.centre[i]};
+        Expansion e = factor_expand(t->likelihood, &pass);
+        double above = e.offset.high + e.tail;
+        if (above < least && !isnan(side_middle(box->side[i]))) {
+            least = above;
+            best = i;
+        }
+    }
+    return best;
+}
+
 static void make_model(const Target *t, Surrogate *s, const Box *box)
 {
     const Mode *mode = t->mode;
@@ -51,10 +81,16 @@ static void make_model(const Target *t, Surrogate *s, const Box *box)
                              ? fmax(side.from, fmin(mode->x[i], side.to))
                              : side_centre(t, side, i);
     }
-    bool shares = pass.order > 1 && mode->cores && mode->models < MAX_SHARED && s->gap > 1e-6;
+    bool shares = pass.order > 1 && pass.level == 0 && s->gap < 50 && mode->cores &&
+                  mode->models < MAX_SHARED && s->gap > 1e-6;
     s->model = shares ? shared_model(t, pass, s->gap) : NULL;
     if (!s->model) {
         Expansion own = factor_expand(t->likelihood, &pass);
+        bool even = own.offset.high > -0.25 * own.offset.low; /* as no one bend would leave it */
+        s->cancelled |= cancels(&own) && even && !mode->concave;
+        if (cancels(&own))
+            own.bounds =
+                bounds_meet(own.bounds, factor_bounds(t->likelihood, box, s->level, false));
         s->model = alloc_copy(&own, sizeof own);
     }
     s->stale = false;
@@ -94,6 +130,10 @@ static int least_stalled(const Target *t, const Surrogate *s, const Box *box, in
 
 int surrogate_cut(const Target *t, Surrogate *s, const Box *box, int side)
 {
+    if (t->dims > 1 &&
+        (cancels(s->model) || (s->cancelled && s->model->order > 1 && s->renew && !s->curved)) &&
+        !t->mode->concave && s->high < INFINITY)
+        side = side_by_remainder(t, box, s->model->order, side);
     double excess = s->high - t->mode->height;
     bool stalled = excess > 0.9 * (s->high_before - t->mode->height);
     s->stalls[s->last_cut] = stalled ? s->stalls[s->last_cut] + 1 : 0;
@@ -133,6 +173,10 @@ static bool needs_finer_groups(const Target *t, const Surrogate *s, const Box *b
         across +=
             e->radius[i] > 0 ? e->smear[i] * side_reach(box->side[i], x[i]) / e->radius[i] : 0;
     }
+    if (e->order > 1)
+        return e->offset.high - e->offset.low > 2 * e->tail;
+    if (cancels(e) && e->group_smear < e->offset.high / 4)
+        return false;
     if (!s->stale && e->smooth && t->mode->own - e->height < blur(t, s->level))
         return true;
     if (e->smooth && e->offset.high < 30 * (across + e->group_smear))

@@ -10,6 +10,7 @@ typedef struct {
     const Expansion *model; /* NULL without a likelihood */
     int level;              /* of the groups of rows in it */
     double gap;             /* between its bounds in the cell, at worst */
+    bool cancelled;         /* the parts of the terms did so, in this cell or in one around it */
     bool stale;             /* it was made for another cell */
     bool curved;            /* its own shape loosens the cell's bounds more than that gap does */
     bool renew;             /* the next step is to narrow that gap, and not only the cell */

@@ -69,8 +69,7 @@ static int check_models(Expr expr, int dims, size_t rows, int models, Random *ra
     int close = 0;
     while (models--) {
         int level = random_uniform(random) < 0.5 ? factor_coarsest(f) : 0;
-        Pass pass = {.level = level,
-                     .order = level ? 1 : 1 + (int)(MAX_ORDER * random_uniform(random))};
+        Pass pass = {.level = level, .order = 1 + (int)(MAX_ORDER * random_uniform(random))};
         for (int d = 0; d < dims; d++) {
             double x = any_double(random, 5) / 2,
                    width = ldexp(random_uniform(random), 2 - (int)(10 * random_uniform(random)));

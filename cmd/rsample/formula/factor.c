@@ -292,7 +292,6 @@ static void add_lanes(const Factor *f, const Pass *pass, const Taylor *m, const 
 
 Expansion factor_expand(const Factor *f, const Pass *pass)
 {
-    ASSERT(pass->order == 1 || pass->level == 0 || pass->estimate);
     Expansion e = {
         .dims = f->dims, .order = pass->order, .box = pass->box, .concave = true, .smooth = true};
     for (int d = 0; d < f->dims; d++) {

@@ -11,7 +11,7 @@ typedef struct {
     Box box;
     double centre[MAX_DIMS];
     int order;
-    int level;     /* of the groups; above 0, the order must be 1 unless this is an estimate */
+    int level;     /* of the groups */
     bool estimate; /* only the polynomial is wanted, and groups are taken at their means */
     bool outward;  /* terms that have no polynomial hold the exact value too */
 } Pass;

@@ -96,6 +96,14 @@ VECTORISED static void add_change(const Shape *s, Taylor *out, const double *wei
     }
 }
 
+/* Scatter times a polynomial still sums to 0. Returns a bound on its other products. */
+static inline double cross_scatter(Taylor *out, const Taylor *a, const Taylor *b, int l)
+{
+    out->scatter[l] += a->scatter[l] * b->size[0][l] + b->scatter[l] * a->size[0][l];
+    return a->scatter[l] * (slack(b, l) + b->tail[l] + b->scatter[l]) +
+           b->scatter[l] * (slack(a, l) + a->tail[l]);
+}
+
 /* Adds the product of two such changes, for an order above 1. */
 VECTORISED static void add_cross(const Shape *s, Taylor *out, const Taylor *a, const Taylor *b)
 {
@@ -117,6 +125,7 @@ VECTORISED static void add_cross(const Shape *s, Taylor *out, const Taylor *a, c
     EACH_LANE (l) {
         double first = a->size[0][l] + a->tail[l], second = b->size[0][l] + b->tail[l];
         double loose = slack(a, l) * (second + slack(b, l)) + slack(b, l) * first;
+        loose += cross_scatter(out, a, b, l);
         out->tail[l] += a->tail[l] * second + b->tail[l] * a->size[0][l];
         out->below[l] -= loose;
         out->above[l] += loose;
@@ -158,14 +167,13 @@ static inline Side change_range(const Taylor *a, int l)
     return (Side){MAX(low, a->below[l] - a->size[0][l]), MIN(high, a->above[l] + a->size[0][l])};
 }
 
-/* As add_cross, at order 1. Scatter times a polynomial still sums to 0. */
+/* As add_cross, at order 1. */
 VECTORISED static void add_linear_cross(const Shape *s, Taylor *out, const Taylor *a,
                                         const Taylor *b)
 {
     EACH_LANE (l) {
         Side cross = product_range(change_range(a, l), change_range(b, l));
-        double loose = a->scatter[l] * (slack(b, l) + b->scatter[l]) + b->scatter[l] * slack(a, l);
-        out->scatter[l] += a->scatter[l] * b->size[0][l] + b->scatter[l] * a->size[0][l];
+        double loose = cross_scatter(out, a, b, l);
         out->below[l] += cross.from - loose;
         out->above[l] += cross.to + loose;
     }

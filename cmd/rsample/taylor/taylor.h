@@ -18,7 +18,7 @@ typedef struct {
 
 /* The variables u lie in [-1, 1], and t is the largest |u|. The value lies in
  * polynomial(u) + [below, above] +- tail t^(order + 1), and in [low, high]. In a lane where it may
- * be undefined or beyond the doubles, those four ends are NaN. At order 1 a lane may be a group of
+ * be undefined or beyond the doubles, those four ends are NaN. A lane may be a group of
  * rows; a row's value then has a further part, within +- scatter, whose sum over the group is 0. */
 typedef struct {
     _Alignas(64) Lanes term[MAX_TERMS];
