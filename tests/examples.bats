@@ -87,6 +87,7 @@ END
         awk -F, 'NR > 1 { print 1 - exp(-8760 * 2 * $1^2 / (3 * $1 + $2)) }' draws.csv | sort -g | sed -n "${place%:*}p" |
             is "$(pick ^8760,event,yes "${place#*:}" <unreliability.csv)" 0.05
     done
+    [ -s unreliability.png ]
 }
 
 @test "a screen of knock-outs" {
@@ -147,6 +148,20 @@ END
     pick ,dead, 4 <prevalence.csv | is '300 300 300 283'
 }
 
+@test "the tables are the same under each awk" {
+    tables() {
+        (example importance && cat importance.csv) && (example reactions out/check.csv RUNS=100 && cat check.csv) &&
+            (example fit out/observed.csv out/expected.csv PATIENTS=30 && cat observed.csv expected.csv)
+    }
+    tables >expected
+    for name in gawk original-awk busybox; do
+        command -v "$name" || continue
+        mkdir "$name"
+        ln -s "$(command -v "$name")" "$name/awk"
+        PATH=$PWD/$name:$PATH tables | diff expected -
+    done
+}
+
 @test "learning" {
     example learning
     grep -x '[1-9] found, 0 missed, 0 spurious' arcs.txt
@@ -159,7 +174,7 @@ END
 }
 
 @test "hidden" {
-    example hidden ROLLERS=13 RUNS=200
+    example hidden
     like smoothed.csv 0 0.05 < <(cut -d, -f1-4 sampled.csv)
     [ -s filtered.png ]
     [ -s line.png ]

@@ -5,7 +5,7 @@ runs_alone() {
     mkdir -p "alone/$1"
     cp -R "my prefix/share/ctbn/examples/$1" "alone/$1/copy"
     mv 'my prefix/share/ctbn' hidden-data
-    PARALLEL_HOME=$PWD make -s -j 2 -C "alone/$1/copy"
+    PARALLEL_HOME=$PWD make -s -j 2 -C "alone/$1/copy" DRAWS=50 ROLLERS=4 ROLLER=2 SIZES='30 300' NODES=100 EACH=50
     mv hidden-data 'my prefix/share/ctbn'
     [ -n "$(ls "alone/$1/copy/out")" ]
 }

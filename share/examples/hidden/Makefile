@@ -4,7 +4,6 @@ QUERY = -t 0:100:0.5 --var bearing
 # The same question for one roller in a long line, which is far too large to solve.
 ROLLERS = 40
 ROLLER = 12
-RUNS = 1000
 
 all: out/smoothed.png out/filtered.png out/line.png
 
@@ -26,7 +25,7 @@ out/line.ctbn: line.awk | out
 out/rounds.csv: out/line.ctbn rounds.awk
 	ctbn-sample -T 100 --seed 3 out/line.ctbn | awk -f rounds.awk >$@
 out/line.csv: out/line.ctbn out/rounds.csv
-	ctbn-sample -n $(RUNS) -T 100 --seed 1 --evidence out/rounds.csv out/line.ctbn \
+	ctbn-sample -n 1000 -T 100 --seed 1 --evidence out/rounds.csv out/line.ctbn \
 	    --totals -t 0:100:1 --var bearing$(ROLLER) | ctbn-posterior --model out/line.ctbn >$@
 out/line.png: out/line.csv out/rounds.csv
 	grep -E '^time|(bearing|noise)$(ROLLER),' out/rounds.csv | ctbn-plot -o $@ --xlabel day out/line.csv -

@@ -15,9 +15,11 @@ file == 2 { exact[key] = $3 }
 file == 3 && (key in published) {
     mean = published[key]
     print key, mean, exact[key], $3, $4
-    if ((exact[key] - mean)^2 > (1e-6 * mean)^2 || ($3 - mean)^2 > (4.5 * $4)^2) {
+    if (abs(exact[key] - mean) > 1e-6 * mean || abs($3 - mean) > 4.5 * $4) {
         print "check.awk: the mean of " $2 " at time " $1 " is published as " mean ", but is " \
             exact[key] " exactly and " $3 " by sampling" >"/dev/stderr"
         exit 1
     }
 }
+
+function abs(x) { return x < 0 ? -x : x }

@@ -23,7 +23,7 @@ out/mission.csv: out/station.ctbn mission.csv
 	ctbn-expm --schedule mission.csv -t 0:400:1 --event outage --first-passage $< >$@
 
 out/mission.png: out/mission.csv
-	ctbn-plot -o $@ $<
+	ctbn-plot -o $@ --title 'There has been an outage' --xlabel hours $<
 
 out: ; mkdir -p out
 clean: ; rm -rf out

@@ -4,7 +4,7 @@ DRAWS = 1000
 POSTERIOR = dlnorm(lambda, log(1e-3), 2) * lambda^4 * exp(-3500*lambda) \
 	* dlnorm(repair, log(0.1), 2) * repair^6 * exp(-50*repair)
 
-all: out/rates.csv out/unreliability.csv
+all: out/rates.csv out/unreliability.png
 
 out/draws.csv: | out
 	rsample --density '$(POSTERIOR)' --support lambda=0:0.02 --support repair=0:1 -n $(DRAWS) --seed 1 >$@
@@ -15,6 +15,8 @@ out/rates.csv: out/draws.csv
 # The chance that both have been down at once, with its 95% band.
 out/unreliability.csv: out/draws.csv pair.ctbn
 	ctbn-expm --each $< -t 0:8760:365 --event 'A=down B=down' --first-passage pair.ctbn | ctbn-summary >$@
+out/unreliability.png: out/unreliability.csv
+	ctbn-plot -o $@ --title 'Both pumps have been down at once' --xlabel hours $<
 
 out: ; mkdir -p out
 clean: ; rm -rf out
