@@ -1,4 +1,4 @@
-VERSION = 0.2.0
+VERSION = 0.3.0
 PREFIX = /usr/local
 BUILD = build
 CFLAGS ?= -O3 -g
@@ -18,7 +18,7 @@ SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 TOOLS = $(patsubst cmd/%/main.c,%,$(wildcard cmd/*/main.c))
 UNITS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
-FUZZERS = model expression market trajectory evidence matrix points import
+FUZZERS = model expression market trajectory evidence matrix points import tree dates
 C_FILES := $(sort $(shell find lib cmd tests -name '*.[ch]'))
 SHELL_FILES = .ci/run $(wildcard share/*.sh share/*.bash tests/*.bats tests/*.bash tests/*/*.sh)
 SHARED = $(shell find share -type f ! -path '*/out/*' ! -path '*/__pycache__/*' ! -path '*/pictures/*' ! -name deps.sh)
@@ -100,7 +100,8 @@ fuzz:
 	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow' $(FUZZERS:%=fuzz-%)
 
 $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzz.o $(call objects,cmd/ctbn-expm,%/main.c) \
-	    $(call objects,cmd/rsample,%/main.c %/output.c) $(call objects,cmd/ctbn-import,%/main.c) $(BUILD)/libctbn.a
+	    $(call objects,cmd/rsample,%/main.c %/output.c) $(call objects,cmd/ctbn-import,%/main.c) \
+	    $(BUILD)/cmd/ctbn-tidy/dates.o $(BUILD)/libctbn.a
 	$(LINK) -fsanitize=fuzzer -Wl,--wrap=fail,--wrap=fail_at,--wrap=pattern_anchored,--wrap=pattern_search,--wrap=pattern_match
 
 fuzz-%: $(BUILD)/fuzzer

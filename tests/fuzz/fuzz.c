@@ -1,14 +1,17 @@
 /* libFuzzer's entry to the parser that $PARSER names. The tools exit on bad input and free little,
  * so here an error jumps back, and whatever a run has allocated is freed after it. */
+#include <math.h>
 #include <sanitizer/allocator_interface.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 #include "base/alloc.h"
 #include "base/pattern.h"
 #include "csv/stream.h"
+#include "dates.h"
 #include "density/points.h"
 #include "density/sheet.h"
 #include "evidence/evidence.h"
@@ -159,9 +162,8 @@ static void explore(Model *model)
 }
 
 /* What is written must be a model. */
-static void import(Input *input)
+static void import(Input *input, FileKind kind)
 {
-    FileKind kind = kind_of_file(input);
     if (kind == FILE_TRANSITIONS) {
         char *labels = strchr(input->buffer.data, '\f'); /* a form feed stands between the files */
         prism_write(
@@ -184,6 +186,20 @@ static void import(Input *input)
     model_parse(input_from_text("imported", model.data, model.length), (List){0}, true);
 }
 
+/* A date on each line; a first line with a % is their format. */
+static void read_dates(Input *input)
+{
+    Calendar calendar = {0};
+    size_t length;
+    for (const char *line; (line = input_line(input, &length));) {
+        if (input->place.line == 1 && strchr(line, '%'))
+            calendar.format = alloc_copy(line, length);
+        else if (!isfinite(dates_time(&calendar, dates_read(&calendar, input->place, line))))
+            abort();
+    }
+    dates_finish(&calendar, input->place.file);
+}
+
 static void parse(const char *parser, const char *text, size_t size)
 {
     static const char weather[] =
@@ -193,7 +209,11 @@ static void parse(const char *parser, const char *text, size_t size)
     if (!strcmp(parser, "model")) {
         explore(model_parse(input, (List){0}, true));
     } else if (!strcmp(parser, "import")) {
-        import(input);
+        import(input, kind_of_file(input));
+    } else if (!strcmp(parser, "tree")) {
+        import(input, FILE_TREE);
+    } else if (!strcmp(parser, "dates")) {
+        read_dates(input);
     } else if (!strcmp(parser, "expression")) {
         InternTable names = {0};
         intern_add(&names, "x");
@@ -231,6 +251,8 @@ int LLVMFuzzerTestOneInput(const char *text, size_t size)
         if (!parser)
             abort();
         memory_start(0);
+        setenv("TZ", "UTC0", 1); /* or else the C library keeps memory from each use of a zone */
+        tzset();
         pattern_require_utf8(COMMAND_LINE, "", 0);
         __sanitizer_install_malloc_and_free_hooks(note_malloc, note_free);
     }
