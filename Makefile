@@ -26,7 +26,7 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $2,$(filter $1/%.c,$(C_FILES)
 # A tool includes its own files from its own folder; a test may take from any tool.
 includes = $(addprefix -I,$(if $(filter tests/%,$1),$(wildcard cmd/*),cmd/$(word 2,$(subst /, ,$1))))
 
-.PHONY: all deps demo test test-sanitized test-peers bench lint fuzz install uninstall dist clean
+.PHONY: all deps demo test test-long test-sanitized test-peers bench lint fuzz install uninstall dist clean
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
@@ -61,8 +61,8 @@ $(UNITS): $(BUILD)/unit/%: $(BUILD)/tests/unit/%.o $(call objects,cmd/rsample,%/
 
 -include $(wildcard $(patsubst %.c,$(BUILD)/%.d,$(filter %.c,$(C_FILES))))
 
-demo test test-peers bench: export PATH := $(abspath $(BUILD))/bin:$(PATH)
-demo test test-peers bench: all
+demo test test-long test-peers bench: export PATH := $(abspath $(BUILD))/bin:$(PATH)
+demo test test-long test-peers bench: all
 
 demo:
 	ctbn-amalgamate share/models/weather.ctbn | ctbn-expm
@@ -70,7 +70,10 @@ demo:
 	rsample --kde share/examples/rejection/demo-data.txt --bw-factor 0.48 --proposal normal:0,1.1 -n 200 | ctbn-plot
 
 test: $(UNITS)
-	BUILD='$(abspath $(BUILD))' bats tests
+	BUILD='$(abspath $(BUILD))' bats --filter-tags '!long' tests
+
+test-long:
+	BUILD='$(abspath $(BUILD))' bats --filter-tags long tests
 
 test-sanitized:
 	SANITIZED=1 ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99 \

@@ -11,8 +11,8 @@ varied_model() {
         awk -v seed="$1" '!(/^initial/ && int(seed / 4) % 2) && !($1 == "s1" && seed % 3 == 0)'
 }
 
+# bats test_tags=long
 @test "over 300 random models, two errors cover the exact value 92% of the time or more" {
-    skip_if_sanitized
     sizes=(1 5 12 30 100 1000) horizons=(0.5 3 30 300 1)
     for seed in {1..300}; do
         varied_model "$seed" >m.ctbn
@@ -203,6 +203,7 @@ seeds() {
     ctbn-posterior "$DATA/format2/entries.csv" | pick ^0 | is 2
 }
 
+# bats test_tags=long
 @test "the chains of different shards share no random numbers" {
     ring 40 >m.ctbn
     for shard in 0:0 400:400 1:0 0:1; do

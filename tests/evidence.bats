@@ -123,6 +123,7 @@ load common
 }
 
 # A matrix hides that its parts are independent, so the model gives the right answer by small chains.
+# bats test_tags=long
 @test "evidence reaches the stiff solver, forward and backward, however unlikely" {
     skip_if_sanitized # the limit on memory is what rules out squaring
     for seed in $(seq "${STIFF_SEEDS:-3}"); do

@@ -227,8 +227,8 @@ has_effects() {
     looks m.ctbn 300 20 0.4 Y 1 | ctbn-fit --model <(scaled m.ctbn 2) --table | cut -d, -f1-3 | agrees <(truth m.ctbn)
 }
 
+# bats test_tags=long
 @test "ten variables seen at random visits" {
-    skip_if_sanitized
     awk 'BEGIN { print "param up 0.2 in 0:inf\nparam down 0.6 in 0:inf\nparam pull 0.8"
         for (i = 0; i < 10; i++) print "variable X" i " 0 1\ninitial X" i " = 0\ncim X" i "\n0 -> 1 up * exp(pull * (X" (i + 9) % 10 " + X" (i + 1) % 10 "))\n1 -> 0 down" }' >m.ctbn
     looks m.ctbn 40 6 0.7 . 1 | ctbn-fit --model <(scaled m.ctbn 3) --table | cut -d, -f1-3 | agrees <(truth m.ctbn)

@@ -218,6 +218,7 @@ END
     ctbn-expm --schedule same.csv "${question[@]}" m.ctbn | like <(ctbn-expm "${question[@]}" m.ctbn) 2e-6
 }
 
+# bats test_tags=long
 @test "every question has the same answer exactly, through the pipe and as totals" {
     for seed in 1 2 3 4 5 6; do
         random_formulas "$seed" 4 >m.ctbn

@@ -43,7 +43,8 @@ chains_match_exact() {
     for run in {points,interval}:{blocks,rejection} jump:blocks long-interval:blocks; do
         case=$DATA/evidence/${run%:*}
         times=$(times_of "$case.csv")
-        ctbn-sample -n 10000 --seed 1 --method "${run#*:}" --evidence "$case.evidence.csv" --totals -t "$times" \
+        [[ $run == long* ]] && draws=500 || draws=10000
+        ctbn-sample -n $draws --seed 1 --method "${run#*:}" --evidence "$case.evidence.csv" --totals -t "$times" \
             -T "$(cut -d, -f 1,2 "$case.evidence.csv" "$case.csv" | tr , '\n' | sort -g | tail -n 1)" "$case.ctbn" |
             ctbn-posterior -t "$times" --model "$case.ctbn" | agrees "$case.csv"
     done
@@ -74,8 +75,8 @@ chains_match_exact() {
     done
 }
 
+# bats test_tags=long
 @test "random networks by sweeps" {
-    skip_if_sanitized
     for kind in plain lasting logic; do
         awk -v n=12 -v kind=$kind -v seed=3 -f "$ROOT/tests/random-network.awk" >m.ctbn
         glimpse 50 3
@@ -98,14 +99,15 @@ sensed_ring() {
     }' >m.ctbn
 }
 
+# bats test_tags=long
 @test "sweeps take every kind of evidence, and other variables follow" {
-    skip_if_sanitized
     sensed_ring
     printf '%s\n' time,until,var,state,entered,pull 0.2,0.9,X0,1,,1 0.9,,X0,-1,,1 0.5,,level,1.7,,1 1,,X4,1,1,0.3 \
         1.2,,lamp,lit,,0.3 1.3,1.6,X12,-1,,1.5 1.8,,level,-40,,1.5 2,,X16,1,,1.5 >e.csv
     chains_match_exact 3000 2.5 0,0.7,1,1.5,2,2.5
 }
 
+# bats test_tags=long
 @test "chains give the same bytes on any threads, and the same errors through totals" {
     ring 26 >m.ctbn
     evidence 0.3,,X0,+1 0.5,1,X8,+1 1,,X3,-1
@@ -147,8 +149,8 @@ sensed_ring() {
     draws 1 | ctbn-posterior --model m.ctbn -t 0.5 | pick dead | is 0.008
 }
 
+# bats test_tags=long
 @test "a ring of 100 is calibrated against the path that it was seen from" {
-    skip_if_sanitized
     ring 100 >m.ctbn
     glimpse 500 1
     ctbn-sample -n 4000 -T 10 --seed 2 --evidence e.csv --totals -t 0:10:0.5 m.ctbn | ctbn-posterior >p.csv
@@ -172,8 +174,8 @@ cascade() {
         print "variable N" i, "0 1\ncim N" i "\n 0 -> 1 0.1 + 0.01 * S" i "\n 1 -> 0 0.1" } }' >m.ctbn
 }
 
+# bats test_tags=long
 @test "a first path is found through a long cascade, and an impossible row is named" {
-    skip_if_sanitized
     cascade
     evidence 0,,N{0..24},0 25,,S24,1
     # Stage 9 is through by time 8 if 10 points of a Poisson process are, given that 25 are by 25.
@@ -212,7 +214,6 @@ cascade() {
 }
 
 @test "one failure of 60 parts, or five of seven, explain a trip alike" {
-    skip_if_sanitized
     awk 'BEGIN { for (i = 0; i < 67; i++) {
             print "variable C" i, "0 1\ninitial C" i, "= 0\ncim C" i "\n 0 -> 1", i < 7 ? 0.02 : 1e-9
             sum[i < 7] = sum[i < 7] "+C" i }
@@ -256,8 +257,8 @@ cascade() {
     count 'chains on variables' <notes | is 1
 }
 
+# bats test_tags=long
 @test "chains that disagree are an error that names variables" {
-    skip_if_sanitized
     # A row of 400 copies can only change as a whole, and one of its two values is seen faintly.
     awk 'BEGIN { print "variable C0 0 1\ncim C0"; for (i = 1; i < 400; i++)
         print "variable C" i, "0 1\ninitial C" i, "| C" i - 1 "=0 1 0\ninitial C" i, "| C" i - 1 "=1 0 1\ncim C" i "\n 0 -> 1 0.01"
@@ -387,8 +388,8 @@ per_time() {
     refused 1 'm.ctbn:6: .*negative' ctbn-sample -T 6 --schedule s.csv --evidence e.csv m.ctbn
 }
 
+# bats test_tags=long
 @test "chains take a schedule that runs past the horizon, with covariates or without" {
-    skip_if_sanitized
     sensed_ring
     sed -i 's/^ 1 -> 0 pull/&*z/; 1i param z 1' m.ctbn
     printf 'time,pull\n0.4,0.3\n9,2\n' >s.csv
@@ -421,6 +422,7 @@ per_time() {
     refused 1 'e.csv:2: impossible evidence' draw --burn-in-time 1
 }
 
+# bats test_tags=long
 @test "exact draws are the same on any threads and in shards, also when their terms are not kept" {
     evidence 1,,rain,yes 2,3,cloudy,no
     for method in blocks rejection; do

@@ -31,15 +31,15 @@ installs_from() {
     assert_equal "$(find 'my prefix' -type f)" ''
 }
 
+# bats test_tags=long
 @test "from the tarball" {
-    skip_if_sanitized
     MAKEFLAGS='' make -s -C "$ROOT" dist BUILD="$PWD"
     tar xzf ctbn-*.tar.gz
     installs_from ctbn-*/
 }
 
+# bats test_tags=long
 @test "from a git clone, with clang" {
-    skip_if_sanitized
     [ -e "$ROOT/.git" ] || skip 'not a git checkout'
     echo '#include <omp.h>' | clang -fopenmp -E - >/dev/null || skip 'needs clang and libomp'
     git clone -q "$ROOT" clone

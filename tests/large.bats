@@ -32,11 +32,12 @@ switched_ring() {
     done
 }
 
+# bats test_tags=long
 @test "stiff14 as one matrix, out to t=5000" {
-    skip_if_sanitized
     ctbn-amalgamate "$DATA/stiff14.ctbn" | ctbn-expm --tolerance 1e-7 -t 1,100,5000 | like "$DATA/stiff14.csv" 0 1e-7
 }
 
+# bats test_tags=long
 @test "a slow leak is followed, though the iterates stand still" {
     switched_ring 1e-9 >m.ctbn
     ctbn-amalgamate m.ctbn >m.mtx

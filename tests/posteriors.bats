@@ -17,6 +17,7 @@ each() {
         NR > 1 { x = $1; y = $2; z = $3; printf "%.17g\n", '"$1"' }'
 }
 
+# bats test_tags=long
 @test "the bioassay has the moments that quadrature gives, however it is written" {
     p='1/(1+exp(-a-b*dose))'
     for likelihood in "$LOGIT" "deaths*log($p) + (animals-deaths)*log(1-$p)" "log(($p)^deaths * (1-$p)^(animals-deaths))"; do

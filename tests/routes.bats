@@ -88,8 +88,8 @@ alarm() {
     refused 1 'too fast' ctbn-sample -T 1 --method blocks --evidence e.csv m.ctbn
 }
 
+# bats test_tags=long
 @test "unlikely evidence on 18 variables gets one block, found by a search or without one" {
-    skip_if_sanitized
     alarm 17 1e-8
     evidence 1,,alarm,1
     # One part has failed, at a time s of density proportional to 1 - exp(s - 1).

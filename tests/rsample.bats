@@ -97,6 +97,7 @@ KDE=(--kde "$DEMO/demo-data.txt" --bw-factor 0.48)
     refused 2 'expected \) at the end' rsample --density 'exp(x'
 }
 
+# bats test_tags=long
 @test "a tail that cancels is drawn whole, or refused with the function to use" {
     # A normal plus an exponential of mean 0.1, by SciPy.
     quantiles=-3.00325261,-2.23662894,-1.55249259,-1.18769675,-0.577991841,0.0996755631,0.777633995,1.38810538,1.75359603,2.43953869,3.20903371

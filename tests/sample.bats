@@ -34,8 +34,8 @@ load common
         agrees <(printf '%s\n' probability 0.5 0.25 0.125)
 }
 
+# bats test_tags=long
 @test "two standard errors cover the truth 91% to 98.5% of the time, for few trajectories or many" {
-    skip_if_sanitized
     printf 'variable X0 s0 s1\ncim X0\n. 1\n3 .\ninitial X0 0.75 0.25\n' >m.ctbn
     for size in 1:1000 5:200 1000:2; do
         for seed in {1..400}; do
@@ -80,8 +80,8 @@ load common
         agrees <(printf '%s\n' probability 0.99 0.01)
 }
 
+# bats test_tags=long
 @test "memory stays bounded for a long trajectory and for many short ones" {
-    skip_if_sanitized
     export MALLOC_ARENA_MAX=1
     ring 10 >m.ctbn
     limited 150000 ctbn-sample -j 2 -n 2 -T 2e6 m.ctbn | limited 100000 ctbn-posterior -j 2 | pick 'X0,[+]' 4 | is 0.5 0.02

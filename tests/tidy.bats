@@ -66,8 +66,8 @@ visits() {
     ctbn-tidy --as panel --id '' --time years --var state v.csv | count '^0,' | is 4
 }
 
+# bats test_tags=long
 @test "three million rows are sorted in little memory, alike on any threads" {
-    skip_if_sanitized
     awk 'BEGIN { print "id,time,x"; for (i = 0; i < 3e6; i++) print i % 7 "," (i * 7919) % 3000017 "," i % 3 }' >big.csv
     MALLOC_ARENA_MAX=1 limited 300000 ctbn-tidy -j 2 --as panel big.csv >e.csv
     tail -n +2 e.csv | sort -c -s -t, -k1,1n -k2,2n
