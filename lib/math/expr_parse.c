@@ -231,9 +231,12 @@ static void parse_name(Parser *p)
     if (at(p, "("))
         refuse_call(p, name);
     Instruction step = {.op = OP_NUMBER, .symbol = 0, .number = M_PI};
-    if (!p->vocabulary->name(p->vocabulary->context, name, &step) && strcmp(name, "pi") != 0)
-        fail_at(p->place, "'%.80s' in '%.80s' is not a finite number, %s or a function", name,
-                p->text, p->vocabulary->kinds);
+    if (!p->vocabulary->name(p->vocabulary->context, name, &step) && strcmp(name, "pi") != 0) {
+        bool is_time = !strcasecmp(name, "t") || !strcasecmp(name, "time");
+        fail_at(p->place, "'%.80s' in '%.80s' is not a finite number, %s or a function%s", name,
+                p->text, p->vocabulary->kinds,
+                is_time && p->vocabulary->on_time ? p->vocabulary->on_time : "");
+    }
     expr_push(&p->expr, step);
 }
 

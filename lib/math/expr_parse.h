@@ -14,7 +14,8 @@ typedef struct {
     /* Adds what the text between [ and ] stands for; NULL if brackets mean nothing. */
     void (*bracket)(void *context, const char *text, Expr *out);
     void *context;
-    const char *kinds; /* of names, for a message */
+    const char *kinds;   /* of names, for a message */
+    const char *on_time; /* what that message adds for t or time; may be NULL */
 } Vocabulary;
 
 Expr expr_parse(Place place, const char *text, const Vocabulary *vocabulary);

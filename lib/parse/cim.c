@@ -106,7 +106,12 @@ static void read_arrow_row(Reader *r)
 {
     Lexer *lexer = &r->lexer;
     int v = r->block.var;
-    const char *name = lexer_name(lexer, "a state");
+    const char *name = lexer_name(lexer, "a state"), *ahead = lexer_ahead(lexer);
+    const char *second = strstr(ahead + 2, " -> ");
+    if (second && second < ahead + strcspn(ahead, "\"#"))
+        fail_at(lexer->place, "a line has one move, and only one variable moves at a time: for a "
+                              "reaction, count its firings in a variable and write the species as "
+                              "lets, or give ctbn-expm a matrix");
     if (!strcmp(name, r->model->vars[v].name) && model_lookup_state(r->model, v, name) < 0) {
         read_step(r);
         return;

@@ -98,11 +98,12 @@ static void add_bracket(void *context, const char *text, Expr *out)
 
 static Expr parse(Context context, const char *text)
 {
-    Vocabulary vocabulary = {.name = find_name,
-                             .bracket = add_bracket,
-                             .context = &context,
-                             .kinds =
-                                 context.role ? "a parameter" : "a parameter, a variable, a let"};
+    Vocabulary vocabulary = {
+        .name = find_name,
+        .bracket = add_bracket,
+        .context = &context,
+        .on_time = ": a model does not read the time, so change a param in steps with --schedule",
+        .kinds = context.role ? "a parameter" : "a parameter, a variable, a let"};
     return expr_parse(context.place, text, &vocabulary);
 }
 
