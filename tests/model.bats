@@ -95,10 +95,10 @@ bad() {
 }
 
 @test "two moves at once, and a rate that reads the time, are told the way round" {
-    solve() { printf 'variable a 0..3\nvariable b 0..3\ncim a\n%s\n' "$1" | ctbn-expm -t 1; }
-    refused 1 'stdin:4: .*one variable moves at a time.*count its firings' solve 'a -> a-1, b -> b+1 2'
-    refused 1 'stdin:4: .*one variable moves at a time' solve '1 -> 0 & b -> b+1 2'
-    refused 1 "stdin:4: 'time'.*--schedule" solve '0 -> 1 2*time'
-    refused 1 "stdin:4: 't'.*--schedule" solve '0 -> 1 exp(t)'
+    solve() { printf 'variable a 0..3\nvariable b 0..3\ncim b\ncim a\n%s\n' "$1" | ctbn-expm -t 1; }
+    refused 1 'stdin:5: .*one variable moves at a time.*count its firings' solve 'a -> a-1, b -> b+1 2'
+    refused 1 'stdin:5: .*one variable moves at a time' solve '1 -> 0 & b -> b+1 2'
+    refused 1 "stdin:5: 'time'.*--schedule" solve '0 -> 1 2*time'
+    refused 1 "stdin:5: 't'.*--schedule" solve '0 -> 1 exp(t)'
     solve '0 -> 1 2 # and then 1 -> 2' | pick ,a,0, | is "$(awk 'BEGIN { printf "%.12g", exp(-2) / 4 }')"
 }
