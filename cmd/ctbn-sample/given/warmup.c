@@ -27,7 +27,7 @@ enum { MOST_PARTICLES = 2048, FIRST_PARTICLES = 128, HUB_PARTICLES = 16, TIGHT_P
 #define BLOCK_SHARE 0.15
 #define TILT_SHARE 0.4  /* of the budget, for fitting proposals */
 #define TILT_WORK 2.5e9 /* the most for them in all the draws, unless the chains need more */
-#define TILT_USEFUL 3e8 /* the most for them in moving a usual path */
+#define TILT_USEFUL 1e9 /* the most for them in moving a usual path */
 enum { TILT_GROWTH = 4, GATE_INPUTS = 6 /* of a sensor that counts as a gate */ };
 #define USUAL_DRAWS 2000.0
 #define CROWD 40.0 /* variables */
