@@ -137,7 +137,7 @@ END
     # Among the treated, survival is a sum of two exponentials.
     awk -F, 'NR > 1 { a = $2 * exp($5); half = (a + $3 + $4) / 2; root = sqrt(half^2 - a * $4); x = half - root; y = half + root
         printf "%.12g\n", 1 - (y * exp(-10 * x) - x * exp(-10 * y)) / (y - x) }' draws.csv | sort -g | sed -n '6p; 101p; 196p' >expected
-    awk -F, '/^10,health,dead/ { print $5, $4, $6 }' band-1.csv | is "$(paste -sd ' ' expected)"
+    awk -F, '/^10,health,dead/ { print $5, $4, $6 }' treated.csv | is "$(paste -sd ' ' expected)"
 }
 
 @test "observed against expected prevalence" {

@@ -41,9 +41,9 @@ out/treated-%.csv: out/fitted.ctbn
 	ctbn-expm -D treated=$* -t 0:15:0.1 $< >$@
 out/draws.csv: out/fitted.ctbn out/evidence.csv
 	ctbn-fit --draws $(DRAWS) --seed 1 --model $^ >$@
-out/band-%.csv: out/draws.csv out/fitted.ctbn
-	ctbn-expm --each $< -D treated=$* -t 0:15:0.25 out/fitted.ctbn | ctbn-summary >$@
-out/predicted.png: out/band-0.csv out/band-1.csv
+out/untreated.csv out/treated.csv: out/%.csv: out/draws.csv out/fitted.ctbn
+	ctbn-expm --each $< -D treated=$(if $(filter treated,$*),1,0) -t 0:15:0.25 out/fitted.ctbn | ctbn-summary >$@
+out/predicted.png: out/untreated.csv out/treated.csv
 	ctbn-plot -o $@ --xlabel years $^
 
 .SECONDARY:
