@@ -109,3 +109,79 @@ data() {
     grep -q 'D1 .* filledcurves' picture.gp
     shows interval <band.csv
 }
+
+# script ARGUMENT...: the script for gnuplot.
+script() {
+    ctbn-plot -o picture.gp "$@" && cat picture.gp
+}
+
+# range AXIS: its ends in each panel of the script on standard input.
+range() {
+    sed -n "s/^$1low = \(.*\); $1high = \([^;]*\);.*/\1 \2/p"
+}
+
+event() {
+    printf '%s\n' time,var,state,probability 0,event,no,1 0,event,yes,0
+    awk -v p="$1" 'BEGIN { for (t = 1; t < 3; t++) print t ",event,no," 1 - t * p "\n" t ",event,yes," t * p }'
+}
+
+@test "an event is one curve, on a logarithmic axis if it is rare" {
+    event 0.3 | script | count 'using 1:2|logscale y' | is 1
+    event 0.3 | sed 's/no/0/; s/yes/1/' | data 1 | cut -d' ' -f2 | is '0 0.3 0.6'
+    event 2e-4 | script | range y | is '1e-4 1e-3'
+    grep -q '^set logscale y' picture.gp
+    event 2e-4 | script --yrange 0:1e-3 | count '^set logscale' | is 0
+    event 0.3 | script --log xy --yrange 0.01:2 | range y | is '0.01 2'
+    count '^set logscale' <picture.gp | is 2
+    refused 2 'x, y or xy' ctbn-plot --log z
+    refused 2 'rising order' ctbn-plot --yrange 1:0
+    refused 2 'above 0' ctbn-plot --log y --yrange -1:1
+}
+
+@test "states are chosen by name, and files are named without .csv or by labels" {
+    event 0.3 >wild.csv
+    event 0.1 >mutant.csv
+    FILES=(--state event=no wild.csv)
+    data 1 | cut -d' ' -f2 | is '1 0.7 0.4'
+    refused 1 "no state 'maybe'.*'no', 'yes'" ctbn-plot --state maybe wild.csv
+    FILES=(wild.csv mutant.csv)
+    shows wild mutant
+    FILES+=(--label "a_b @xlow \`touch ran\` \"" --label "it's \\" --size 340x240)
+    shows "${FILES[3]}" "${FILES[5]}"
+    [ ! -e ran ]
+    refused 2 'one --label for each file' ctbn-plot --label a wild.csv mutant.csv
+}
+
+@test "a count is a distribution over its mass, or its quantiles over time" {
+    # Uniform on 10t..10t+100, of 501 states.
+    awk 'BEGIN { print "time,var,state,probability"
+        for (t = 0; t < 9; t++) for (n = 0; n <= 500; n++) print t ",n," n "," (n >= 10 * t && n <= 10 * t + 100) / 101 }' >n.csv
+    grep '^time\|^8,' n.csv | script | range x | is '79.5 180.5'
+    data 1 <n.csv | tail -1 | is '8 130 105 155'
+    data 2 <n.csv | tail -1 | is '8 130 82 178'
+}
+
+@test "parameters of very different sizes get axes of their own" {
+    printf '%s\n' param,estimate,stderr,lower,upper a,2e-4,1,1e-4,3e-4 b,50,1,40,60 c,-20,1,-30,-10 d,0,1,-1e-3,1e-3 |
+        script | range x | is '1e-4 100 -30 -10 -1e-3 1e-3'
+    printf '%s\n' draw,a,set,b 1,1e-4,7,500 2,2e-4,7,600 3,3e-4,7,900 | script | range x | is '1e-4 3e-4 500 900'
+}
+
+@test "the rows of --each are curves of one panel, a curve against a parameter, or a list" {
+    printf '%s\n' k,fixed,time,name,mean 1,7,1,m,10 1,7,2,m,11 4,7,1,m,40 4,7,2,m,41 2,7,1,m,20 2,7,2,m,21 >k.csv
+    shows 'k = 1' 'k = 4' <k.csv
+    script k.csv | count '^set origin' | is 1
+    grep -v ',2,m' k.csv | data 1 | cut -d' ' -f1,2 | is '1 10 2 20 4 40'
+    sed '1s/k/draw/' k.csv | data 1 | cut -d' ' -f2 | is '10 11 NaN 40 41 NaN 20 21'
+    printf '%s\n' label,clamp,time,name,mean wild,,1,m,0.25 ,A=0,1,m,inf | shows wild 'clamp A=0' 0.25 inf
+    FILES=(--x k)
+    data 2 <k.csv | cut -d' ' -f1,2 | is '1 11 2 21 4 41'
+    refused 1 "k.csv:1: .*not 'q'.*time, k, fixed" ctbn-plot --x q k.csv
+}
+
+@test "at the size of a column, the plot fills most of the picture" {
+    event 0.3 | script --size 340x240 >column.gp
+    echo 'print (GPVAL_TERM_XMAX - GPVAL_TERM_XMIN) * (GPVAL_TERM_YMAX - GPVAL_TERM_YMIN) / 340. / 240' >>column.gp
+    gnuplot column.gp 2>share >picture.svg
+    awk '{ share = $1 } END { exit share < 0.6 || share > 1 }' share
+}

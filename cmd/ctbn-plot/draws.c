@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "histogram.h"
 
-enum { MAX_AXES = 3, MAX_POINTS = 20000, MAX_BINS = 100 };
+enum { MAX_AXES = 3, MAX_POINTS = 20000 };
 enum { Y = MAX_AXES, TARGET, ENVELOPE, ACCEPTED, WIDTH }; /* of a row of curves or of a trace */
 #define PLAIN_DECADES 20 /* heights further from 1 than this are rescaled */
 
@@ -13,8 +14,9 @@ typedef struct {
     int axes;
     const char *name[MAX_AXES];
     DataSeries draws;
-    DataSeries curves, trace; /* their heights are logarithms to base 10 */
-    double top;               /* the greatest finite height of a target */
+    DataSeries curves, trace;               /* their heights are logarithms to base 10 */
+    double top;                             /* the greatest finite height of a target */
+    const char *draws_label, *target_label; /* the user's, or NULL */
 } DrawsAndCurves;
 
 static void take_axes(DrawsAndCurves *s, Place place, int axes, char **names)
@@ -27,38 +29,19 @@ static void take_axes(DrawsAndCurves *s, Place place, int axes, char **names)
         fail_at(place, "this table has other columns than the one before");
     for (int i = 0; i < axes; i++)
         if (names || !s->axes)
-            s->name[i] = names      ? formatted("%s", names[i])
-                         : axes > 1 ? formatted("x%d", i + 1)
-                                    : "x";
+            s->name[i] = names ? formatted("%s", names[i]) : source_unnamed(i, axes);
     s->axes = axes;
-}
-
-static void add_draw(DrawsAndCurves *s, Rows *rows)
-{
-    if (rows->count != s->axes)
-        fail_at(rows->place, "%d fields where the first row has %d", rows->count, s->axes);
-    for (int i = 0; i < s->axes; i++)
-        PUSH(s->draws.item, s->draws.count, rows_number(rows, rows->field[i].text, "draw"));
 }
 
 static void read_draws(DrawsAndCurves *s, PlotInput *source)
 {
-    Table *table = source->table;
-    if (table) {
-        take_axes(s, table->header_place, table->width, table->header);
-        do
-            add_draw(s, table->rows);
-        while (table_next(table));
-        return;
-    }
-    NumberTable *t = &source->numbers;
-    for (bool first = true; numbers_next(t); first = false) {
+    bool first = true;
+    for (Rows *rows; (rows = source_next_draw(source)); first = false) {
+        List header = source_header(source);
         if (first)
-            take_axes(s, t->rows->place, t->rows->count,
-                      t->header.count == t->rows->count ? t->header.item : NULL);
-        bool header_again = t->header.count && !strcmp(t->rows->field->text, *t->header.item);
-        if (!header_again)
-            add_draw(s, t->rows);
+            take_axes(s, rows->place, rows->count, header.count ? header.item : NULL);
+        for (int i = 0; i < s->axes; i++)
+            PUSH(s->draws.item, s->draws.count, rows_number(rows, rows->field[i].text, "draw"));
     }
 }
 
@@ -93,6 +76,12 @@ static void read_envelope(DrawsAndCurves *s, Table *table)
     } while (table_next(table));
 }
 
+static void take_column(Axis *axis, DataSeries rows, int width, int column)
+{
+    for (size_t i = (size_t)column; i < rows.count; i += (size_t)width)
+        axis_take(axis, rows.item[i]);
+}
+
 static void draw_proposals(Figure *f, Panel *panel, const DrawsAndCurves *s, int x, int y)
 {
     DataSeries shown = {MIN(s->trace.count, (size_t)MAX_POINTS * WIDTH), s->trace.item};
@@ -102,10 +91,10 @@ static void draw_proposals(Figure *f, Panel *panel, const DrawsAndCurves *s, int
     for (int accepted = 0; accepted < 2; accepted++)
         panel_plot(panel,
                    "$D%d using %d:($%d == %d ? $%d : NaN) with points pointtype %d pointsize %g "
-                   "linecolor %s title '%s'",
+                   "linecolor %s %s",
                    data, x + 1, ACCEPTED + 1, accepted, y + 1, accepted ? 7 : 2,
                    shown.count > 2000 * (size_t)WIDTH ? 0.25 : 0.6, style_colour(1 + accepted),
-                   accepted ? "accepted" : "rejected");
+                   panel_key(panel, accepted ? "accepted" : "rejected"));
 }
 
 static void draw_scatters(Figure *f, const DrawsAndCurves *s)
@@ -116,74 +105,37 @@ static void draw_scatters(Figure *f, const DrawsAndCurves *s)
         for (int y = x + 1; y < s->axes; y++) {
             Panel *panel = figure_panel(f, "", s->name[x], s->name[y]);
             draw_proposals(f, panel, s, x, y);
+            take_column(&panel->x, shown, s->axes, x);
+            take_column(&panel->y, shown, s->axes, y);
+            take_column(&panel->x, s->trace, WIDTH, x);
+            take_column(&panel->y, s->trace, WIDTH, y);
             if (shown.count)
-                panel_plot(
-                    panel,
-                    "$D%d using %d:%d with points pointtype 7 pointsize %g linecolor %s notitle",
-                    figure_data(f, shown, s->axes), x + 1, y + 1,
-                    shown.count > 2000 * axes ? 0.15 : 0.4, style_colour(0));
+                panel_plot(panel,
+                           "$D%d using %d:%d with points pointtype 7 pointsize %g linecolor %s %s",
+                           figure_data(f, shown, s->axes), x + 1, y + 1,
+                           shown.count > 2000 * axes ? 0.15 : 0.4, style_colour(0),
+                           panel_key(panel, s->draws_label ? s->draws_label : ""));
         }
     if (shown.count < s->draws.count)
         report_warning("drawing the first %d of %zu points", MAX_POINTS, s->draws.count / axes);
 }
 
-/* Without the far outliers, so that heavy tails do not flatten the rest. */
-static void find_range(DataSeries draws, double range[2])
-{
-    size_t count = MIN(draws.count, 100000);
-    double *some = alloc_copy(draws.item, count * sizeof *some);
-    qsort(some, count, sizeof *some, compare_doubles);
-    double lower = some[count / 4], upper = some[3 * count / 4], reach = 5 * (upper - lower);
-    range[0] = fmax(some[0], lower - reach);
-    range[1] = fmin(some[count - 1], upper + reach);
-    range[1] = range[1] > range[0] ? range[1] : range[0] + fmax(1, fabs(range[0]));
-    free(some);
-}
-
-/* A narrow range far from 0 has long labels, so it gets few. */
-static void set_range(Panel *panel, const double range[2])
-{
-    double width = range[1] - range[0];
-    panel_set(panel, "set xrange [%.17g:%.17g]", range[0], range[1]);
-    if (width < 1e-4 * fabs(range[0])) {
-        double step = pow(10, floor(log10(width / 2)));
-        panel_set(panel, "set xtics %.17g",
-                  width > 10 * step  ? 5 * step
-                  : width > 5 * step ? 2 * step
-                                     : step);
-    }
-}
-
 /* Under a curve, the bars have the same area as it has. */
-static void draw_histogram(Figure *f, Panel *panel, DataSeries draws, DataSeries curve)
+static void draw_histogram(Figure *f, Panel *panel, const DrawsAndCurves *s, DataSeries curve)
 {
-    double range[2], area = 0, inside = 0, count[MAX_BINS] = {0};
-    find_range(draws, range);
-    for (const double *row = curve.item; curve.count && row + WIDTH < curve.item + curve.count;
-         row += WIDTH) {
+    double area = 0;
+    Range range = {0};
+    for (size_t k = 0; k + WIDTH < curve.count; k += WIDTH) {
+        const double *row = curve.item + k;
         double mean = (row[TARGET] + row[WIDTH + TARGET]) / 2;
         area += (row[WIDTH] - row[0]) *
                 (isfinite(mean) ? mean : fmin(row[TARGET], row[WIDTH + TARGET]));
-        range[0] = curve.item[0];
-        range[1] = row[WIDTH];
+        range = (Range){.from = curve.item[0], .to = row[WIDTH]};
     }
-    int bins = MIN(5 + (int)(2 * cbrt((double)draws.count)), MAX_BINS);
-    double step = (range[1] - range[0]) / bins;
-    for (const double *x = draws.item; x < draws.item + draws.count; x++)
-        if (*x >= range[0] && *x <= range[1]) {
-            count[MIN((int)((*x - range[0]) / step), bins - 1)]++;
-            inside++;
-        }
-    double each = area > 0 ? area / inside : 1 / (double)draws.count;
-    DataSeries bars = {0};
-    for (int i = 0; i < bins; i++)
-        series_add(&bars, (double[]){range[0] + (i + 0.5) * step, count[i] * each / step}, 2);
-    set_range(panel, range);
-    panel_set(panel, "set boxwidth %.17g absolute", step);
-    panel_plot(panel,
-               "$D%d with boxes fillstyle solid %g border rgb 'white' fillcolor %s title '%s'",
-               figure_data(f, bars, 2), curve.count ? 0.35 : 0.7, style_colour(0),
-               curve.count ? "draws" : "");
+    histogram_draw(f, panel, s->draws, range.to > range.from ? &range : NULL, area, 0,
+                   s->draws_label ? s->draws_label
+                   : curve.count  ? "draws"
+                                  : "");
 }
 
 static void undo_logarithms(DataSeries rows, double decades)
@@ -193,14 +145,21 @@ static void undo_logarithms(DataSeries rows, double decades)
             rows.item[i] = pow(10, rows.item[i] - decades);
 }
 
-static void frame_trace(Panel *panel, DataSeries trace)
+/* A trace alone is shown without its far outliers. */
+static void frame_curve(Panel *panel, DataSeries curve, bool trim)
 {
     DataSeries x = {0};
-    for (size_t row = 0; row < trace.count; row += WIDTH)
-        series_add(&x, &trace.item[row], 1);
-    double range[2];
-    find_range(x, range);
-    set_range(panel, range);
+    for (size_t row = 0; row < curve.count; row += WIDTH)
+        series_add(&x, &curve.item[row], 1);
+    Range range = trim ? histogram_range(x) : (Range){.from = -INFINITY, .to = INFINITY};
+    for (const double *row = curve.item; row < curve.item + curve.count; row += WIDTH)
+        if (*row >= range.from && *row <= range.to) {
+            axis_take(&panel->x, *row);
+            axis_take(&panel->y, row[TARGET]);
+            axis_take(&panel->y, row[ENVELOPE]);
+        }
+    axis_take(&panel->y, 0);
+    panel->x.tight = true;
 }
 
 static void draw_line(Figure *f, DrawsAndCurves *s)
@@ -216,32 +175,32 @@ static void draw_line(Figure *f, DrawsAndCurves *s)
         curve.item = alloc_copy(curve.item, curve.count * sizeof *curve.item);
         qsort(curve.item, curve.count / WIDTH, WIDTH * sizeof *curve.item, compare_doubles);
     }
-    /* By itself, gnuplot gives every label all the digits that a first x of 1e-9 would need. */
-    panel_set(panel, "set autoscale xfix; set yrange [0:*]; set format x '%%.12g'");
-    if (s->trace.count && !s->curves.count && !s->draws.count)
-        frame_trace(panel, s->trace);
     if (s->draws.count)
-        draw_histogram(f, panel, s->draws, curve);
+        draw_histogram(f, panel, s, curve);
     draw_proposals(f, panel, s, 0, Y);
     if (!curve.count)
         return;
+    frame_curve(panel, curve, !s->curves.count && !s->draws.count);
     int data = figure_data(f, curve, WIDTH);
-    panel_plot(panel, "$D%d using 1:%d with lines %s title 'target q'", data, TARGET + 1,
-               style_line(0, 2));
-    panel_plot(
-        panel,
-        "$D%d using 1:%d with lines linewidth 2 dashtype (10,6) linecolor %s title 'envelope M g'",
-        data, ENVELOPE + 1, style_colour(6));
+    panel_plot(panel, "$D%d using 1:%d with lines %s %s", data, TARGET + 1, style_line(0, 2),
+               panel_key(panel, s->target_label ? s->target_label : "target q"));
+    panel_plot(panel, "$D%d using 1:%d with lines linewidth 2 dashtype (10,6) linecolor %s %s",
+               data, ENVELOPE + 1, style_colour(6), panel_key(panel, "envelope M g"));
 }
 
 void draws_draw(Figure *f, PlotInput *sources, int count)
 {
     DrawsAndCurves s = {.top = -INFINITY};
-    for (PlotInput *source = sources; source < sources + count; source++)
-        if (source->kind == SOURCE_DRAWS)
+    for (PlotInput *source = sources; source < sources + count; source++) {
+        const char *label = source->labelled ? source->name : NULL;
+        if (source->kind == SOURCE_DRAWS) {
+            s.draws_label = label;
             read_draws(&s, source);
-        else
+        } else {
+            s.target_label = label;
             read_envelope(&s, source->table);
+        }
+    }
     if (s.trace.count > (size_t)MAX_POINTS * WIDTH)
         report_warning("drawing the first %d of %zu proposals", MAX_POINTS, s.trace.count / WIDTH);
     if (s.axes > 1 && s.curves.count)

@@ -3,225 +3,246 @@
 #include <math.h>
 #include <string.h>
 
+#include "bars.h"
 #include "base/alloc.h"
+#include "base/number.h"
+#include "counts.h"
+#include "curves.h"
 #include "paths.h"
 
-enum { MAX_NAMED = 10, MAX_BARS_NAMED = 24, MARKERS = 12 /* along a line */ };
-#define GREY "rgb '#444444'"
+enum { MAX_NAMED = 10, MAX_OVERLAID = 3 /* series, among several states */ };
 
-/* Tables are told apart as exact and sampled if that is enough, and otherwise by their files. */
-static char *origin_name(const Results *r, int t)
+static bool has_chances(const Topic *t)
 {
-    const Origin *o = &r->origin[t];
-    bool by_kind = !*o->name || (r->tables == 2 && r->origin[0].sampled != r->origin[1].sampled);
-    const char *name = by_kind ? (o->sampled ? "sampled" : "exact") : o->name;
-    bool own_time = !r->over_time && !isnan(o->time) && o->time != r->origin->time;
-    return quoted(own_time ? formatted("%s, t = %g", name, o->time) : name);
+    return !strcmp(t->quantity, "probability");
 }
 
-static const char *open_range(const Results *r)
+static char *state_title(const Topic *t, int state)
 {
-    return r->negative ? "*:0<*" : "0:*";
+    const char *name = t->states.key[state];
+    return formatted("%s%s%s", t->title, *t->title && *name ? " = " : "", name);
 }
 
-static DataSeries in_order(DataSeries rows)
+static Panel *add_panel(Figure *f, const Results *r, const char *title, const char *xlabel,
+                        const char *ylabel)
 {
-    if (rows.count)
-        qsort(rows.item, rows.count / 4, 4 * sizeof(double), compare_doubles);
-    return rows;
+    if (!isnan(r->time))
+        title = formatted("%s%sat time %.15g", title, *title ? " " : "", r->time);
+    return figure_panel(f, title, xlabel, ylabel);
 }
 
-/* Of very many rows, keeps the lowest and the highest in each of many short runs. The line looks
- * the same, and gnuplot is slow to read. */
-static DataSeries thinned(DataSeries rows)
+/* The same in every panel. It is logarithmic if the values were spaced so. */
+static Axis common_x(const Figure *f, const Results *r)
 {
-    enum { RUNS = 2500, ROW = 4 };
-    size_t count = rows.count / ROW, kept = 1;
-    if (count <= 4 * RUNS)
-        return rows;
-    double(*row)[ROW] = (double(*)[ROW])rows.item, span = row[count - 1][0] - row[0][0];
-    for (size_t first = 1, end; first < count; first = end) {
-        size_t low = first, high = first;
-        for (end = first + 1; end < count - 1 && row[end][0] - row[first][0] < span / RUNS; end++) {
-            low = row[end][1] < row[low][1] ? end : low;
-            high = row[end][1] > row[high][1] ? end : high;
+    Axis x = axis_empty(f->log_x);
+    double sum = 0, count = 0;
+    size_t longest = 0;
+    for (const Topic *t = r->topic; t < r->topic + r->keys.count; t++)
+        for (Points rest = t->points, curve; points_next_curve(&rest, &curve);) {
+            longest = MAX(longest, curve.count);
+            for (const Point *p = curve.item; p < curve.item + curve.count; p++) {
+                axis_take(&x, p->x);
+                sum += log(p->x);
+                count++;
+            }
         }
-        memmove(row[kept++], row[MIN(low, high)], sizeof *row);
-        if (low != high)
-            memmove(row[kept++], row[MAX(low, high)], sizeof *row);
-    }
-    rows.count = kept * ROW;
-    return rows;
+    x.tight = true;
+    x.log |= x.least > 0 && (r->over_time ? x.most > 1e4 * x.least && longest < 200
+                                          : x.most > 50 * x.least && exp(sum / count) < x.most / 6);
+    return x;
 }
 
-/* A state has its colour and dashes, and each table after the first its markers. With one state,
- * the tables take the colours and dashes. */
-static void draw_line(Figure *f, Panel *panel, const Results *r, const Topic *var, int s, int t)
+/* An instant is a marker, and an interval a thick line. `height` is in gnuplot's terms. */
+static void draw_seen(Figure *f, Panel *panel, DataSeries seen, const char *colour, int marker,
+                      const char *height, const char *name)
 {
-    DataSeries rows = thinned(in_order(var->rows[s][t]));
-    if (!rows.count)
-        return;
-    int data = figure_data(f, rows, 4), style = var->states.count == 1 ? t : s;
-    if (f->format == FORMAT_TEXT) {
-        bool named = t == 0 && var->states.count <= MAX_NAMED;
-        panel_plot(panel, "$D%d using 1:2 with lines linetype %d title %s", data, style + 1,
-                   quoted(named ? var->states.key[s] : ""));
-        return;
-    }
-    if (r->origin[t].band)
-        panel_plot(panel,
-                   "$D%d using 1:3:4 with filledcurves fillstyle "
-                   "transparent solid 0.25 noborder fillcolor %s notitle",
-                   data, style_colour(style));
-    bool marked = t > 0 && var->states.count > 1;
-    panel_plot(
-        panel,
-        "$D%d using 1:2 with linespoints %s pointtype %d pointsize 0.7 pointinterval %zu notitle",
-        data, style_line(style, marked ? 1 : 2), marked ? style_point(t) : -1,
-        1 + rows.count / 4 / MARKERS);
-}
-
-static void draw_key(Panel *panel, const Results *r, const Topic *var)
-{
-    const char *band = NULL;
-    bool single = var->states.count == 1;
-    for (int s = 0; !single && var->states.count <= MAX_NAMED && s < var->states.count; s++)
-        panel_plot(panel, "keyentry with lines %s title %s", style_line(s, 2),
-                   quoted(var->states.key[s]));
-    for (int t = 0; t < r->tables; t++) {
-        band = band ? band : r->origin[t].band;
-        if (r->tables > 1 && single)
-            panel_plot(panel, "keyentry with lines %s title %s", style_line(t, 2),
-                       origin_name(r, t));
-        else if (r->tables > 1)
-            panel_plot(panel,
-                       "keyentry with linespoints linewidth %d linecolor " GREY
-                       " pointtype %d pointsize 0.7 title %s",
-                       t ? 1 : 2, t ? style_point(t) : -1, origin_name(r, t));
-    }
-    if (band)
-        panel_plot(panel,
-                   "keyentry with boxes fillstyle solid 0.25 noborder fillcolor " GREY " title %s",
-                   quoted(band));
-}
-
-/* An instant is a marker, and an interval a thick line. */
-static void draw_seen(Figure *f, Panel *panel, DataSeries seen, int style, double height,
-                      const char *name)
-{
-    if (!seen.count)
-        return;
     int data = figure_data(f, seen, 2);
     panel_plot(
         panel,
-        "$D%d using 1:(%g):($2 - $1):(0) with vectors nohead linewidth 5 linecolor %s notitle",
-        data, height, style_colour(style));
-    panel_plot(panel,
-               "$D%d using 1:(%g) with points pointtype %d pointsize 1.2 linecolor %s title %s",
-               data, height, style_point(style), style_colour(style), quoted(name));
+        "$D%d using 1:(%s):($2 - $1):(0) with vectors nohead linewidth 5 linecolor %s notitle",
+        data, height, colour);
+    panel_plot(panel, "$D%d using 1:(%s) with points pointtype %d pointsize 1.2 linecolor %s %s",
+               data, height, style_point(marker), colour, panel_key(panel, name));
 }
 
-static void set_time_axis(Panel *panel, const Results *r)
+static void mark_observations(Figure *f, Panel *panel, const Topic *t)
 {
-    panel_set(panel, "set xrange [%.17g:%.17g]", r->first,
-              r->last > r->first ? r->last : r->first + 1);
-    if (r->first > 0 && r->last > 1e4 * r->first && r->times < 200)
-        panel_set(panel, "set logscale x; set format x '%%g'");
-    if (r->titles.count > r->shown) /* so that the observations stand under the curves */
-        panel_set(panel, "set lmargin 14; set rmargin 22");
-}
-
-static void draw_lines(Figure *f, const Results *r, const Topic *var, const char *title)
-{
-    Panel *panel = figure_panel(f, title, "time", r->quantity);
-    panel->height = f->stacked ? 340 : 0;
-    bool chances = !strcmp(r->quantity, "probability"), observed = false;
-    for (int t = 0; t < r->tables; t++)
-        for (int s = 0; s < var->states.count; s++)
-            draw_line(f, panel, r, var, s, t);
-    if (f->format != FORMAT_TEXT)
-        draw_key(panel, r, var);
-    for (int s = 0; chances && s < var->states.count; s++) {
-        observed |= var->seen[s].count > 0;
-        draw_seen(f, panel, var->seen[s], s, 1.05,
-                  var->states.count <= MAX_NAMED ? formatted("seen %s", var->states.key[s]) : "");
+    bool chosen_range = !isnan(f->range[0]) || !isnan(f->range[1]);
+    for (int k = 0; k < t->seen_states.count; k++) {
+        const char *name = t->seen_states.key[k];
+        int s = t->states.count > 1 ? intern_find(&t->states, name) : -1;
+        draw_seen(f, panel, t->seen[k], s < 0 ? GREY : style_colour(s), k,
+                  panel->y.log || chosen_range ? "yhigh" : "0.96 * yhigh",
+                  t->seen_states.count <= MAX_NAMED ? formatted("seen %s", name) : "");
     }
-    set_time_axis(panel, r);
-    panel_set(panel, "set yrange [%s]", !chances ? open_range(r) : observed ? "0:1.1" : "0:1");
-    if (observed)
-        panel_set(panel, "set ytics 0, 0.2, 1");
+    if (t->seen_states.count && !panel->y.log) {
+        axis_take(&panel->y, 0);
+        panel->y.high = 1.1;
+    }
+}
+
+static void draw_lines(Figure *f, const Results *r, const Topic *t, Points points, Axis x)
+{
+    int state = points.item->state;
+    bool one_state = state == points.item[points.count - 1].state;
+    Legend legend = r->legend;
+    bool titled = one_state && *legend.name[0];
+    Panel *panel =
+        add_panel(f, r, titled ? state_title(t, state) : t->title, r->x_name, t->quantity);
+    panel->height = f->stacked ? 340 : 0;
+    panel->x = x;
+    if (one_state && !titled)
+        legend.name = (const char **)&t->states.key[state];
+    if (one_state)
+        curves_by_series(f, panel, points, &legend, NULL);
+    else
+        curves_by_state(f, panel, points, &legend, t->states.key);
+    if (!r->over_time && x.log) { /* such as a power of the parameter */
+        points_take(&panel->y, points);
+        panel->y.log |= panel->y.least > 0 && panel->y.most > 100 * panel->y.least;
+    }
+    points_scale(&panel->y, points, has_chances(t));
+    if (r->over_time)
+        mark_observations(f, panel, t);
+}
+
+static void draw_count(Figure *f, const Results *r, const Topic *t, Axis x)
+{
+    Panel *panel = add_panel(f, r, t->title, r->x_name, t->quantity);
+    if (!counts_draw(f, panel, r, t))
+        return;
+    panel->x = x;
+    double value;
+    for (int k = 0, drawn = 0; r->over_time && k < t->seen_states.count; k++)
+        if (number_parse(t->seen_states.key[k], &value))
+            draw_seen(f, panel, t->seen[k], GREY, 0, formatted("%.15g", value),
+                      drawn++ ? "" : "seen");
 }
 
 /* Of a variable or sensor that has no results. */
-static void draw_observations(Figure *f, const Results *r, const Topic *var, const char *title)
+static void draw_observations(Figure *f, const Topic *t, Axis x)
 {
-    Panel *panel = figure_panel(f, title, "time", "observed");
+    Panel *panel = figure_panel(f, t->title, "time", "observed");
     panel->height = 160;
-    int *rank = paths_name_states(panel, &var->states, r->first);
-    for (int s = 0; s < var->states.count; s++)
-        draw_seen(f, panel, var->seen[s], var->states.count <= MAX_NAMED ? s : 0, rank[s], "");
-    set_time_axis(panel, r);
-}
-
-static void draw_bars_of(Figure *f, Panel *panel, const Results *r, const Topic *var, int t)
-{
-    DataSeries bars = {0};
-    for (int s = 0; s < var->states.count; s++) {
-        const DataSeries *rows = &var->rows[s][t];
-        double place = s + 1 + 0.8 * (t - (r->tables - 1) / 2.0) / r->tables;
-        if (rows->count)
-            series_add(&bars, (double[]){place, rows->item[1], rows->item[2], rows->item[3]}, 4);
-    }
-    int data = figure_data(f, bars, 4);
-    panel_plot(panel, "$D%d using 1:2 with boxes fillstyle %s fillcolor %s title %s", data,
-               t ? formatted("pattern %d", 4 + (t - 1) % 4) : "solid 0.7 noborder", style_colour(t),
-               r->tables > 1 ? origin_name(r, t) : "''");
-    if (r->origin[t].band && f->format != FORMAT_TEXT)
-        panel_plot(panel,
-                   "$D%d using 1:3:(0):($4 - $3) with vectors heads size screen 0.005, 90 "
-                   "fixed linecolor rgb '#222222' title %s",
-                   data, quoted(r->origin[t].band));
-}
-
-static void draw_bars(Figure *f, const Results *r, const Topic *var, const char *title)
-{
-    double time = r->origin->time;
-    bool one_time = time == r->origin[r->tables - 1].time;
-    Panel *panel = figure_panel(f, one_time ? formatted("%s at time %.15g", title, time) : title,
-                                r->category, r->quantity);
-    int states = var->states.count, longest = 0;
-    int stride =
-        1 + (states - 1) / (f->format == FORMAT_TEXT ? MAX_BARS_NAMED / 3 : MAX_BARS_NAMED);
-    for (int t = 0; t < r->tables; t++)
-        draw_bars_of(f, panel, r, var, t);
-    for (int s = 0; s < states; s += stride) {
-        panel_name(panel, 'x', s + 1, 0, var->states.key[s]);
-        longest = MAX(longest, (int)strlen(var->states.key[s]));
-    }
-    bool whole = !strcmp(r->quantity, "probability") && states <= MAX_NAMED;
-    panel_set(panel, "set xrange [0.4:%d.6]; set yrange [%s]", states,
-              whole ? "0:1" : open_range(r));
-    panel_set(panel, "set xtics scale 0 (); set boxwidth %g absolute", 0.76 / r->tables);
-    if (f->format != FORMAT_TEXT && longest * states / stride > 50) {
-        panel_set(panel, "set xtics rotate by 45 right");
-        f->more_height = MAX(f->more_height, 7 * MIN(longest, 40));
+    panel->x = x;
+    int *rank = paths_name_states(panel, &t->seen_states);
+    for (int s = 0; s < t->seen_states.count; s++) {
+        int style = t->seen_states.count <= MAX_NAMED ? s : 0;
+        draw_seen(f, panel, t->seen[s], style_colour(style), style, formatted("%d", rank[s]), "");
     }
 }
 
-void laws_draw(Figure *f, const Results *r)
+/* One state is a list of its series. */
+static void draw_values(Figure *f, const Results *r, const Topic *t, Points points)
 {
-    if (r->shown > FIGURE_MAX_PANELS)
-        report_warning("drawing the first %d of %d variables; choose others with --var",
-                       FIGURE_MAX_PANELS, r->shown);
-    if (r->infinite && (r->over_time || strcmp(r->quantity, "probability") != 0))
-        report_warning("values at inf are not drawn");
-    if (!r->over_time && r->titles.count > r->shown)
-        report_warning("observations are drawn only with results at several times");
+    int state = points.item->state;
+    bool one_state = state == points.item[points.count - 1].state;
+    bool listed = t->listed || r->legend.pooled || (one_state && !strcmp(t->category, "state"));
+    bool by_series = one_state && r->legend.count > 1;
+    if (!listed && !by_series) {
+        Panel *panel = add_panel(f, r, t->title, t->category, t->quantity);
+        points_scale(&panel->y, points, has_chances(t));
+        bars_upright(f, panel, points, &r->legend, t->states.key);
+        return;
+    }
+    Panel *panel = add_panel(f, r, by_series ? state_title(t, state) : t->title, t->quantity, "");
+    points_scale(&panel->x, points, has_chances(t));
+    if (points.count > 1 && panel->x.most < 10 * panel->x.least_positive)
+        panel->x.log = f->log_x; /* like values are easier to compare from 0 */
+    const char *unnamed = "";
+    Legend legend = r->legend;
+    for (Point *p = points.item; by_series && p < points.item + points.count; p++) {
+        p->state = p->series;
+        p->series = 0;
+    }
+    if (by_series) {
+        legend.count = 1;
+        legend.name = &unnamed;
+    }
+    bars_list(f, panel, points, &legend, by_series ? (char *const *)r->legend.name : t->states.key);
+}
+
+/* Without curves, the variables that have one probability each make one list, in place of the
+ * first of them. */
+static void gather_singles(Results *r)
+{
+    Topic all = {.title = "", .quantity = "probability", .category = "state", .listed = true};
+    Topic **single = NULL;
+    int count = 0;
+    for (Topic *t = r->topic; t < r->topic + r->keys.count; t++)
+        if (t->states.count == 1 && has_chances(t))
+            PUSH(single, count, t);
+    if (count < 2)
+        return;
+    for (int i = 0; i < count; i++) {
+        int state = intern_add(&all.states, state_title(single[i], 0));
+        for (size_t k = 0; k < single[i]->points.count; k++) {
+            single[i]->points.item[k].state = state;
+            PUSH(all.points.item, all.points.count, single[i]->points.item[k]);
+        }
+        single[i]->points.count = 0;
+    }
+    *single[0] = all;
+}
+
+/* Many series of several states cannot be told apart in one panel, so each state gets one. Returns
+ * the number of panels, also of those that did not fit. */
+static int draw_topic(Figure *f, const Results *r, const Topic *t, Axis x)
+{
+    int overlaid = f->format == FORMAT_TEXT && !r->x_name ? 1 : MAX_OVERLAID, panels = 0;
+    bool count = counts_suit(t);
+    bool split = r->legend.count > overlaid && t->states.count <= MAX_NAMED && !t->listed &&
+                 !t->seen_states.count;
+    for (Points rest = t->points, part = rest; rest.count; panels++) {
+        if (!split || !points_next_state(&rest, &part))
+            rest.count = 0;
+        if (f->count == FIGURE_MAX_PANELS)
+            continue;
+        if (count)
+            draw_count(f, r, t, x);
+        else if (r->x_name)
+            draw_lines(f, r, t, part, x);
+        else
+            draw_values(f, r, t, part);
+    }
+    return panels;
+}
+
+static bool has_infinity(const Topic *t, bool along_x)
+{
+    for (const Point *p = t->points.item; p < t->points.item + t->points.count; p++)
+        if (isinf(p->value) || (along_x && isinf(p->x)))
+            return true;
+    return false;
+}
+
+void laws_draw(Figure *f, Results *r)
+{
+    if (!r->x_name && r->legend.count <= MAX_OVERLAID)
+        gather_singles(r);
+    Axis x = common_x(f, r);
+    int shown = 0, only_seen = 0, panels = 0;
+    bool infinite = false;
+    const Topic *end = r->topic + r->keys.count;
+    for (const Topic *t = r->topic; t < end; t++) {
+        shown += t->points.count > 0;
+        only_seen += !t->points.count && t->seen_states.count;
+    }
     /* The observations of other variables are drawn only if all fit. */
-    bool others = r->over_time && r->titles.count <= FIGURE_MAX_PANELS / 2;
-    f->stacked = others && r->titles.count > r->shown;
-    for (int v = 0; v < MIN(others ? r->titles.count : r->shown, FIGURE_MAX_PANELS); v++)
-        (v >= r->shown  ? draw_observations
-         : r->over_time ? draw_lines
-                        : draw_bars)(f, r, &r->variable[v], r->titles.key[v]);
+    f->stacked = r->over_time && only_seen && shown + only_seen <= FIGURE_MAX_PANELS / 2;
+    for (const Topic *t = r->topic; t < end; t++) {
+        infinite |= r->x_name && has_infinity(t, !counts_suit(t));
+        panels += draw_topic(f, r, t, x);
+    }
+    for (const Topic *t = r->topic; f->stacked && t < end && f->count < FIGURE_MAX_PANELS; t++)
+        if (!t->points.count && t->seen_states.count)
+            draw_observations(f, t, x);
+    if (panels > FIGURE_MAX_PANELS)
+        report_warning("drawing the first %d of %d panels; choose others with --state, or with "
+                       "--var in the question",
+                       FIGURE_MAX_PANELS, panels);
+    if (infinite)
+        report_warning("values at inf are not drawn");
+    if (r->observed && !r->over_time)
+        report_warning("observations are drawn only with results at several times");
 }

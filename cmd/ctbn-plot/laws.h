@@ -1,9 +1,9 @@
-/* Draws results: as lines over time, with any observations, or as bars. */
+/* Draws results: as curves, with any observations, or as bars and lists. */
 #ifndef LAWS_H
 #define LAWS_H
 
 #include "results.h"
 
-void laws_draw(Figure *figure, const Results *results);
+void laws_draw(Figure *figure, Results *results);
 
 #endif

@@ -1,7 +1,5 @@
 #include "paths.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "paths/trajectory_read.h"
 
@@ -11,7 +9,8 @@ typedef struct {
     TrajectoryReader *reader;
     int count;
     const char *name[MAX_PATHS];
-    double start, since[FIGURE_MAX_PANELS];
+    const char *label; /* of the file that is being read, or "" */
+    double since[FIGURE_MAX_PANELS];
     DataSeries corners[MAX_PATHS][FIGURE_MAX_PANELS]; /* time and state */
 } Paths;
 
@@ -21,8 +20,7 @@ static void begin(void *paths, double start, double logweight)
     (void)logweight;
     if (p->count++ >= MAX_PATHS)
         return;
-    p->name[p->count - 1] = formatted("sample %s", trajectory_id(p->reader));
-    p->start = start;
+    p->name[p->count - 1] = joined(p->label, formatted("sample %s", trajectory_id(p->reader)));
     for (int v = 0; v < FIGURE_MAX_PANELS; v++)
         p->since[v] = start;
 }
@@ -43,15 +41,16 @@ static void end(void *paths, double time)
     (void)paths, (void)time;
 }
 
-int *paths_name_states(Panel *panel, const InternTable *states, double time)
+int *paths_name_states(Panel *panel, const InternTable *states)
 {
     int *order = intern_natural_order(states), *height = NEW(int, (size_t)states->count);
     for (int i = 0; i < states->count; i++) {
         height[order[i]] = i + 1;
         if (i % (1 + (states->count - 1) / MAX_NAMED) == 0)
-            panel_name(panel, 'y', i + 1, time, states->key[order[i]]);
+            panel_name(panel, 'y', i + 1, states->key[order[i]]);
     }
-    panel_set(panel, "set yrange [0.6:%d.4]; set ytics scale 0 ()", states->count);
+    panel->y.low = 0.6;
+    panel->y.high = states->count + 0.4;
     free(order);
     return height;
 }
@@ -61,15 +60,17 @@ static void draw_variable(Figure *f, Paths *p, const Variable *var, int v, bool 
 {
     Panel *panel = figure_panel(f, var->name, last ? "time" : "", "state");
     panel->height = 190;
-    int *height = paths_name_states(panel, &var->states, p->start),
-        count = MIN(p->count, MAX_PATHS);
+    panel->x.tight = true;
+    int *height = paths_name_states(panel, &var->states), count = MIN(p->count, MAX_PATHS);
     for (int i = 0; i < count; i++) {
         DataSeries corners = p->corners[i][v];
         double shift = f->format == FORMAT_TEXT ? 0 : 0.07 * (i - (count - 1) / 2.0);
-        for (size_t k = 1; k < corners.count; k += 2)
+        for (size_t k = 1; k < corners.count; k += 2) {
             corners.item[k] = height[(int)corners.item[k]] + shift;
-        panel_plot(panel, "$D%d with lines %s title %s", figure_data(f, corners, 2),
-                   style_line(i, 1.5), quoted(count > 1 ? p->name[i] : ""));
+            axis_take(&panel->x, corners.item[k - 1]);
+        }
+        panel_plot(panel, "$D%d with lines %s %s", figure_data(f, corners, 2), style_line(i, 1.5),
+                   panel_key(panel, count > 1 || *p->label ? p->name[i] : ""));
     }
 }
 
@@ -80,20 +81,17 @@ void paths_draw(Figure *f, PlotInput *sources, int count, bool entered)
     p->reader = trajectory_reader(
         model, entered,
         (TrajectorySink){.begin = begin, .stays = add_stays, .end = end, .context = p});
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        p->label = sources[i].labelled ? sources[i].name : "";
         while (trajectory_read(p->reader, sources[i].table))
             continue;
+    }
     if (model->count > FIGURE_MAX_PANELS)
         report_warning("drawing the first %d of %d variables", FIGURE_MAX_PANELS, model->count);
     if (p->count > MAX_PATHS)
         report_warning("drawing the first %d of %d trajectories", MAX_PATHS, p->count);
-    int shown = MIN(model->count, FIGURE_MAX_PANELS), longest = 0;
-    for (int v = 0; v < shown; v++) {
-        draw_variable(f, p, &model->vars[v], v, v + 1 == shown);
-        for (int s = 0; s < model->vars[v].states.count; s++)
-            longest = MAX(longest, (int)strlen(model->vars[v].states.key[s]));
-    }
+    int shown = MIN(model->count, FIGURE_MAX_PANELS);
     for (int v = 0; v < shown; v++)
-        panel_set(&f->panel[v], "set autoscale xfix; set lmargin %d", MIN(longest, 40) + 10);
+        draw_variable(f, p, &model->vars[v], v, v + 1 == shown);
     f->stacked = true;
 }

@@ -7,8 +7,7 @@
 #include "source.h"
 
 void paths_draw(Figure *figure, PlotInput *sources, int count, bool entered);
-/* Puts states on a panel's y axis, in their natural order. Returns the height of each. `time` is
- * any that the panel shows. */
-int *paths_name_states(Panel *panel, const InternTable *states, double time);
+/* Puts states on a panel's y axis, in their natural order. Returns the height of each. */
+int *paths_name_states(Panel *panel, const InternTable *states);
 
 #endif

@@ -5,64 +5,62 @@
 
 #include "base/alloc.h"
 #include "csv/sampled.h"
+#include "variants.h"
 
-/* NULL past the most that fit. Sets the state's number. */
-static Topic *find(Results *r, const char *title, const char *name, int *state)
+static Topic *find_topic(Results *r, const char *title, const char *quantity, const char *category)
 {
-    int v = intern_add(&r->titles, title);
-    if (v >= FIGURE_MAX_PANELS)
-        return NULL;
-    Topic *var = &r->variable[v];
-    if (intern_insert(&var->states, name, strlen(name), state)) {
-        PUT(var->seen, *state, (DataSeries){0});
-        PUT(var->rows, *state, NEW(DataSeries, (size_t)r->tables));
-    }
-    return var;
-}
-
-static void add(Results *r, int table, const char *title, const char *name, const double row[4])
-{
-    int state;
-    Topic *var = find(r, title, name, &state);
-    if (!var)
-        return;
-    series_add(&var->rows[state][table], row, 4);
-    Origin *origin = &r->origin[table];
-    origin->time = isnan(origin->time) ? row[0] : origin->time;
-    r->over_time |= !isnan(row[0]) && row[0] != origin->time;
-    r->negative |= row[1] < 0;
-    r->infinite |= isinf(row[0]) || isinf(row[1]);
-    if (isfinite(row[0])) {
-        r->times += table == 0 && (row[0] > r->last || row[0] < r->first);
-        r->first = fmin(r->first, row[0]);
-        r->last = fmax(r->last, row[0]);
-    }
+    static Text key; /* as a string, it is the title */
+    key.length = 0;
+    text_append(&key, title, strlen(title) + 1);
+    text_add(&key, quantity);
+    int number;
+    if (intern_insert(&r->keys, key.data, key.length, &number))
+        PUT(r->topic, number,
+            (Topic){.title = r->keys.key[number], .quantity = quantity, .category = category});
+    return &r->topic[number];
 }
 
 typedef struct {
-    int id, var, state, value, error, lower, upper;
-    const char *quantity;
+    int id, time, var, state, value, error, lower, upper; /* or -1 */
+    const char *quantity, *category;
+    int fronts, *front; /* the columns of ctbn-expm --each */
 } ResultColumns;
 
-static ResultColumns find_layout(const Table *table)
+static ResultColumns find_layout(const Table *table, SourceKind kind)
 {
     ResultColumns at = {.id = table_column(table, "IdSample"),
+                        .time = kind == SOURCE_RESULTS ? table->time_column : -1,
                         .var = table_column(table, "var"),
                         .state = table_column(table, "state"),
-                        .value = table_column(table, "probability"),
+                        .value = table->time_column,
                         .error = table_column(table, "stderr"),
-                        .quantity = "probability"};
-    if (at.value < 0 && (at.value = table_column(table, "duration")) >= 0)
+                        .lower = table_column(table, "lower"),
+                        .upper = table_column(table, "upper"),
+                        .category = "state"};
+    if (kind == SOURCE_LOGLIK) {
+        at.state = table_require(table, "IdSample");
+        at.id = -1;
+        at.quantity = "log-likelihood";
+        at.category = "subject";
+    } else if (kind == SOURCE_STATISTICS) {
+        at.quantity = "moves";
+        at.category = "move";
+    } else if ((at.value = table_column(table, "probability")) >= 0) {
+        at.quantity = "probability";
+    } else if ((at.value = table_column(table, "duration")) >= 0) {
         at.quantity = "expected time";
-    if (at.value < 0)
-        at = (ResultColumns){.id = at.id,
-                             .var = table_require(table, "name"),
-                             .state = -1,
-                             .value = table_require(table, "mean"),
-                             .error = at.error,
-                             .quantity = "mean"};
-    at.lower = table_column(table, "lower");
-    at.upper = table_column(table, "upper");
+    } else {
+        at.var = table_require(table, "name");
+        at.state = -1;
+        at.value = table_require(table, "mean");
+        at.quantity = "mean";
+    }
+    if (at.lower < 0 || at.upper < 0 || at.lower < table->time_column)
+        at.lower = at.upper = -1;
+    for (int c = 0; kind != SOURCE_STATISTICS && c < table->time_column; c++)
+        if (c != at.id && c != at.var && c != at.state && c != at.value && c != at.error &&
+            table->time_column <= at.value && !table_is_aside(table, c))
+            PUSH(at.front, at.fronts, c);
     return at;
 }
 
@@ -75,71 +73,65 @@ static void add_subject(Text *title, const Table *table, int column)
     text_add(title, ")");
 }
 
-/* The columns of ctbn-expm --each stand before the time, and tell its answers apart. */
-static void add_variation(Text *title, const Table *table, ResultColumns at)
+static void name_row(Text *title, Text *state, const Table *table, const ResultColumns *at)
 {
-    for (int c = 0; c < table->time_column && table->time_column < at.value; c++) {
-        if (c == at.id || c == at.var || c == at.state || c == at.error ||
-            table_is_aside(table, c) || !*source_text(table, c))
-            continue;
-        text_add(title, ", ");
+    title->length = state->length = 0;
+    text_add(title, source_text(table, at->var));
+    bool joint = at->var < 0 && at->time >= 0;
+    text_add(state, joint ? "" : source_text(table, at->state));
+    for (int c = at->time + 1; joint && c < at->value; c++) {
+        text_add(title, title->length ? ", " : "");
         text_add(title, table->header[c]);
-        text_add(title, " ");
-        text_add(title, source_text(table, c));
+        text_add(state, state->length ? ", " : "");
+        text_add(state, source_text(table, c));
     }
+    if (!strcmp(at->category, "move"))
+        text_add(state, formatted("%s>%s %s", source_text(table, table_require(table, "from")),
+                                  source_text(table, table_require(table, "to")),
+                                  source_text(table, table_require(table, "given"))));
+    add_subject(title, table, at->id);
 }
 
-static void read_results(Results *r, int number, Table *table)
+static void require_x(const Table *table, const ResultColumns *at, const char *x)
 {
-    Text title = {0}, name = {0};
+    const char *known = at->time < 0 ? "" : "time";
+    for (int i = 0; i < at->fronts; i++) {
+        if (dialect_match(table->header[at->front[i]], x) >= MATCH_ALIKE)
+            return;
+        known = joined(known, table->header[at->front[i]]);
+    }
+    fail_at(table->header_place,
+            "--x needs a column of ctbn-expm --each, not '%.80s'; here it can be: %.200s", x,
+            known);
+}
+
+/* For now, a point has its variant as its strand, and its time as its x. */
+static void read_answers(Results *r, Variants *variants, int file, PlotInput *source, const char *x)
+{
+    Table *table = source->table;
+    Text title = {0}, state = {0};
     ResultColumns at = {0};
     do {
-        at = table->fresh ? find_layout(table) : at;
-        title.length = name.length = 0;
-        text_add(&title, source_text(table, at.var));
-        text_add(&name, at.var < 0 ? "" : at.state < 0 ? "mean" : source_text(table, at.state));
-        for (int c = table->time_column + 1; at.var < 0 && c < at.value; c++) { /* a joint law */
-            text_add(&title, title.length ? ", " : "");
-            text_add(&title, table->header[c]);
-            text_add(&name, name.length ? ", " : "");
-            text_add(&name, source_text(table, c));
+        if (table->fresh || !at.quantity) {
+            at = find_layout(table, source->kind);
+            if (x)
+                require_x(table, &at, x);
+            const char *band = at.lower >= 0 ? "interval" : at.error >= 0 ? "± 2 s.e." : NULL;
+            if (band && !(r->legend.band && strstr(r->legend.band, band)))
+                r->legend.band =
+                    r->legend.band ? formatted("%s or %s", r->legend.band, band) : band;
         }
-        add_subject(&title, table, at.id);
-        add_variation(&title, table, at);
-        double value = source_number(table, at.value), error = source_number(table, at.error);
-        add(r, number, title.data, name.data,
-            (double[]){source_number(table, table->time_column), value,
-                       at.lower < 0 ? value - 2 * error : source_number(table, at.lower),
-                       at.upper < 0 ? value + 2 * error : source_number(table, at.upper)});
+        name_row(&title, &state, table, &at);
+        Topic *topic = find_topic(r, title.data, at.quantity, at.category);
+        Point p = {.state = intern_add(&topic->states, state.data),
+                   .strand = variants_add(variants, file, table, at.front, at.fronts),
+                   .x = source_number(table, at.time),
+                   .value = source_number(table, at.value)};
+        double error = source_number(table, at.error);
+        p.lower = at.lower < 0 ? p.value - 2 * error : source_number(table, at.lower);
+        p.upper = at.upper < 0 ? p.value + 2 * error : source_number(table, at.upper);
+        PUSH(topic->points.item, topic->points.count, p);
     } while (table_next(table));
-    r->origin[number].sampled = at.error >= 0;
-    r->origin[number].band = at.lower >= 0 ? "interval" : at.error >= 0 ? "± 2 s.e." : NULL;
-    r->quantity = at.quantity;
-    r->category = "state";
-}
-
-static void read_logliks(Results *r, int number, Table *table)
-{
-    do
-        add(r, number, "", source_text(table, table_require(table, "IdSample")),
-            (double[]){NAN, source_number(table, table->time_column), NAN, NAN});
-    while (table_next(table));
-    r->quantity = "log-likelihood";
-    r->category = "subject";
-}
-
-static void read_statistics(Results *r, int number, Table *table)
-{
-    do {
-        char *move = formatted("%s>%s %s", source_text(table, table_require(table, "from")),
-                               source_text(table, table_require(table, "to")),
-                               source_text(table, table_require(table, "given")));
-        add(r, number, source_text(table, table_require(table, "var")), move,
-            (double[]){NAN, source_number(table, table->time_column), NAN, NAN});
-        free(move);
-    } while (table_next(table));
-    r->quantity = "moves";
-    r->category = "move";
 }
 
 /* Results name a subject in their titles if they are of several; those of others are left out. */
@@ -162,40 +154,107 @@ static void read_evidence(Results *r, Table *table, bool by_subject)
         if (!title.length || !*name)
             continue;
         add_subject(&title, table, by_subject ? table_column(table, "IdSample") : -1);
-        int state;
-        Topic *var = find(r, title.data, name, &state);
+        Topic *var = find_topic(r, title.data, "probability", "state");
+        int state, number = (int)(var - r->topic);
+        if (intern_insert(&var->seen_states, name, strlen(name), &state))
+            PUT(var->seen, state, (DataSeries){0});
         double time = table_time(table), until = source_number(table, table_column(table, "until"));
-        if (var)
-            series_add(&var->seen[state], (double[]){time, fmax(time, until)}, 2);
-        if (var && !shape.ruled_out)
-            sampled_take_row(&shape, (int)(var - r->variable), state, time,
-                             table->field[table->time_column].length);
+        series_add(&var->seen[state], (double[]){time, fmax(time, until)}, 2);
+        if (number < FIGURE_MAX_PANELS && !shape.ruled_out)
+            sampled_take_row(&shape, number, state, time, table->field[table->time_column].length);
     } while (table_next(table));
     sampled_end_trajectory(&shape);
     if (sampled_is_certain(&shape))
         fail_at(header, "trajectories cannot share a picture with results");
 }
 
-Results results_read(PlotInput *sources, int count)
+/* Sets the time that all rows share. Returns whether any answer has two finite times. */
+static bool compare_times(Results *r)
 {
-    Results r = {.origin = NEW(Origin, (size_t)count), .first = INFINITY, .last = -INFINITY};
-    bool by_subject = false;
-    for (int i = 0; i < count; i++)
-        r.tables += sources[i].kind != SOURCE_ROWS;
-    for (int i = 0, number = 0; i < count; i++) {
-        PlotInput *s = &sources[i];
-        if (s->kind == SOURCE_ROWS)
-            continue;
-        r.origin[number] = (Origin){.name = s->name, .sampled = false, .time = NAN};
-        by_subject |= table_column(s->table, "IdSample") >= 0;
-        if (s->kind == SOURCE_RESULTS)
-            read_results(&r, number++, s->table);
-        else
-            (s->kind == SOURCE_LOGLIK ? read_logliks : read_statistics)(&r, number++, s->table);
+    bool curves = false;
+    r->time = r->topic->points.item->x;
+    for (Topic *t = r->topic; t < r->topic + r->keys.count; t++) {
+        points_sort(t->points);
+        for (const Point *p = t->points.item; p < t->points.item + t->points.count; p++) {
+            r->time = p->x == r->time ? r->time : NAN;
+            curves |= p > t->points.item && p->state == p[-1].state && p->strand == p[-1].strand &&
+                      p->x > p[-1].x && isfinite(p->x);
+        }
     }
-    r.shown = r.titles.count;
-    for (int i = 0; i < count; i++)
+    return curves;
+}
+
+/* Tables are told apart as exact and sampled if that is enough, and otherwise by their files. */
+static const char *file_name(const PlotInput *sources, int count, const PlotInput *source)
+{
+    int tables = 0, sampled = 0;
+    for (const PlotInput *s = sources; s < sources + count; s++) {
+        tables += s->kind != SOURCE_ROWS;
+        sampled += s->kind != SOURCE_ROWS && table_column(s->table, "stderr") >= 0;
+    }
+    if (source->labelled || tables == 1)
+        return source->labelled ? source->name : "";
+    if (*source->name && !(tables == 2 && sampled == 1))
+        return source->name;
+    return table_column(source->table, "stderr") >= 0  ? "sampled"
+           : table_column(source->table, "lower") >= 0 ? "median"
+                                                       : "exact";
+}
+
+/* A series is a file and a name of a variant; and a time, if there are several and x is not it. */
+static void assign_series(Results *r, const Variants *variants, const char **files)
+{
+    InternTable names = {0}, known = {0};
+    int *series = NULL; /* by what is known */
+    for (Topic *t = r->topic; t < r->topic + r->keys.count; t++) {
+        for (Point *p = t->points.item; p < t->points.item + t->points.count; p++) {
+            const Variant *variant = &variants->item[p->strand];
+            bool timed = !r->over_time && isnan(r->time) && !isnan(p->x);
+            double key[] = {p->strand, timed ? p->x : 0};
+            int k;
+            if (intern_insert(&known, key, sizeof key, &k)) {
+                const char *name = joined(joined(files[variant->file], variant->name),
+                                          timed ? formatted("t = %g", p->x) : "");
+                PUT(series, k, intern_add(&names, formatted("%d %s", variant->file, name)));
+                if (series[k] == r->legend.count)
+                    PUSH(r->legend.name, r->legend.count, name);
+            }
+            p->series = series[k];
+            p->strand = r->over_time && variants->pooled ? p->strand : 0;
+            p->x = r->over_time ? p->x : variant->x;
+        }
+        points_sort(t->points);
+    }
+    for (int i = 0; r->legend.count > 1 && i < r->legend.count; i++)
+        r->legend.name[i] = *r->legend.name[i] ? r->legend.name[i] : "unchanged";
+}
+
+Results results_read(PlotInput *sources, int count, const char *x)
+{
+    Results r = {0};
+    Variants variants = {0};
+    const char **files = NEW(const char *, (size_t)count);
+    bool by_subject = false, time_asked = x && !strcasecmp(x, "time");
+    for (int i = 0; i < count; i++) {
         if (sources[i].kind == SOURCE_ROWS)
+            continue;
+        files[i] = file_name(sources, count, &sources[i]);
+        by_subject |= table_column(sources[i].table, "IdSample") >= 0;
+        read_answers(&r, &variants, i, &sources[i], time_asked ? NULL : x);
+    }
+    bool curves = compare_times(&r);
+    r.over_time = curves && (!x || time_asked);
+    variants_name(&variants, time_asked ? NULL : x, !r.over_time);
+    r.x_name = r.over_time             ? "time"
+               : variants.x_column < 0 ? NULL
+                                       : variants.columns.key[variants.x_column];
+    r.legend.pooled = variants.pooled;
+    r.legend.swept = !r.over_time;
+    assign_series(&r, &variants, files);
+    for (int i = 0; i < count; i++)
+        if (sources[i].kind == SOURCE_ROWS) {
+            r.observed = true;
             read_evidence(&r, sources[i].table, by_subject);
+        }
     return r;
 }

@@ -3,34 +3,31 @@
 #define RESULTS_H
 
 #include "base/intern.h"
-#include "figure.h"
+#include "points.h"
 #include "source.h"
 
-/* One panel's worth. */
+/* A variable, a joint law or a mean, of one subject. */
 typedef struct {
-    InternTable states;
-    DataSeries **rows; /* by state, then by table: time, value, lower and upper */
-    DataSeries *seen;  /* by state: the time and the end of each observation */
+    const char *title, *quantity, *category; /* the last two are for the axes */
+    InternTable states;                      /* a mean has one, with an empty name */
+    Points points;                           /* sorted; none if it was only observed */
+    bool chosen;                             /* the user named its states */
+    bool listed;                             /* its states are other variables */
+    InternTable seen_states;
+    DataSeries *seen; /* by seen state: the time and the end of each observation */
 } Topic;
 
 typedef struct {
-    const char *name;
-    bool sampled;
-    const char *band; /* its name in the key, or NULL */
-    double time;      /* of its first row; NaN if it has none */
-} Origin;
-
-typedef struct {
-    int tables;
-    Origin *origin;
-    InternTable titles;
-    Topic variable[FIGURE_MAX_PANELS]; /* of the first titles */
-    int shown;                         /* the titles that have results */
-    const char *quantity, *category;   /* for the axes */
-    bool over_time, infinite, negative;
-    double first, last, times; /* finite ones; and how often the time changes in the first table */
+    InternTable keys;
+    Topic *topic; /* by key */
+    Legend legend;
+    const char *x_name; /* NULL if there are no curves */
+    bool over_time;     /* x is the time */
+    bool observed;      /* there is evidence */
+    double time;        /* of all rows, or else NaN */
 } Results;
 
-Results results_read(PlotInput *sources, int count);
+/* `x` is the user's column for the x axis, or NULL. */
+Results results_read(PlotInput *sources, int count, const char *x);
 
 #endif

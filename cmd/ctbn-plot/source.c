@@ -4,8 +4,10 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/intern.h"
 #include "base/name.h"
 #include "csv/stream.h"
+#include "style.h"
 
 #define EXPECTED "results, trajectories, estimates, or rsample's curves, trace or draws"
 
@@ -22,7 +24,7 @@ static bool has_draws(Table *table)
         double x;
         fractions = rows_try_number(table->rows, table->field[c].text, &x) && x != floor(x);
     }
-    return fractions;
+    return fractions || (table_column(table, "draw") == 0 && table_column(table, "var") < 0);
 }
 
 static SourceKind kind_with_time(Table *table)
@@ -36,12 +38,11 @@ static SourceKind kind_with_time(Table *table)
                                               : SOURCE_ROWS;
 }
 
-PlotInput source_open(const char *path)
+static PlotInput source_open(const char *path)
 {
     static const char *const timed[] = {"time",  "IdSample", "var", "state",
                                         "until", "record",   NULL};
-    const char *slash = strrchr(path, '/');
-    PlotInput s = {.name = strcmp(path, "-") != 0 ? (slash ? slash + 1 : path) : ""};
+    PlotInput s = {0};
     Input *input = input_open(path);
     Place place = {input->place.file, 1};
     if ((s.table = open_with(input, "envelope", "target")))
@@ -62,6 +63,69 @@ PlotInput source_open(const char *path)
     s.kind = SOURCE_DRAWS;
     s.numbers = numbers_open(input, NULL);
     return s;
+}
+
+static const char *file_stem(const char *path, bool with_folder)
+{
+    const char *slash = strrchr(path, '/'), *name = slash && !with_folder ? slash + 1 : path;
+    const char *dot = strrchr(name, '.');
+    bool table = dot && dot > name &&
+                 (!strcasecmp(dot, ".csv") || !strcasecmp(dot, ".tsv") || !strcasecmp(dot, ".txt"));
+    return !strcmp(path, "-") ? "" : table ? alloc_copy(name, (size_t)(dot - name)) : name;
+}
+
+PlotInput *source_open_all(List files, List labels)
+{
+    if (labels.count && labels.count != files.count)
+        fail_usage("give one --label for each file, in order: there %s %d for %d",
+                   labels.count == 1 ? "is" : "are", labels.count, files.count);
+    PlotInput *sources = NEW(PlotInput, (size_t)files.count);
+    InternTable stems = {0};
+    for (int i = 0; i < files.count; i++)
+        intern_add(&stems, file_stem(files.item[i], false));
+    for (int i = 0; i < files.count; i++) {
+        sources[i] = source_open(files.item[i]);
+        sources[i].labelled = labels.count > 0;
+        sources[i].name =
+            labels.count ? labels.item[i] : file_stem(files.item[i], stems.count < files.count);
+    }
+    return sources;
+}
+
+List source_header(const PlotInput *s)
+{
+    return s->table ? (List){.count = s->table->width, .item = s->table->header}
+                    : s->numbers.header;
+}
+
+const char *source_unnamed(int column, int width)
+{
+    return width > 1 ? formatted("x%d", column + 1) : "x";
+}
+
+Rows *source_next_draw(PlotInput *s)
+{
+    Rows *rows = s->table ? s->table->rows : s->numbers.rows;
+    List *header = &s->numbers.header;
+    do {
+        if (s->table ? s->width && !table_next(s->table) : !numbers_next(&s->numbers))
+            return NULL;
+    } while (header->count && !strcmp(rows->field->text, *header->item));
+    if (!s->width) {
+        s->width = s->table ? s->table->width : rows->count;
+        header->count = header->count == s->width ? s->width : 0;
+    }
+    if (rows->count != s->width)
+        fail_at(rows->place, "%d fields where the first row has %d", rows->count, s->width);
+    return rows;
+}
+
+const char *source_setting(const char *column, const char *text)
+{
+    bool condition = !strcasecmp(column, "clamp") || !strcasecmp(column, "initial");
+    return !*text || !strcasecmp(column, "label")
+               ? formatted("%s", text)
+               : formatted(condition ? "%s %s" : "%s = %s", column, text);
 }
 
 const char *source_text(const Table *table, int column)

@@ -16,12 +16,22 @@ typedef enum {
 
 typedef struct {
     SourceKind kind;
-    const char *name; /* of the file, without its folder; "" for standard input */
+    const char *name; /* for the key; "" for standard input without a label */
+    bool labelled;    /* the name is the user's */
     Table *table;     /* at its first row; NULL for draws without a time column, which have: */
     NumberTable numbers;
+    int width; /* of the draws; 0 before the first */
 } PlotInput;
 
-PlotInput source_open(const char *path);
+/* `labels` is empty, or has one for each file. */
+PlotInput *source_open_all(List files, List labels);
+/* Of a table of draws; it may be empty. Before the first row is read, it may be a title. */
+List source_header(const PlotInput *source);
+const char *source_unnamed(int column, int width);
+/* Moves to the next row of draws, or returns NULL. */
+Rows *source_next_draw(PlotInput *source);
+/* How a key names a cell of a column of ctbn-expm --each; "" for an empty one. */
+const char *source_setting(const char *column, const char *text);
 /* A cell of the current row. The text is "" if there is no such column; the number may be infinite,
  * and is NaN if it is missing. */
 const char *source_text(const Table *table, int column);
