@@ -4,6 +4,7 @@ _ctbn() {
     case $3 in
     --as) choices='log panel' ;;
     --unit) choices='second minute hour day week year' ;;
+    --log) choices='x y xy' ;;
     --start) choices='zero first' ;;
     --method) choices='blocks rejection' ;;
     --proposal) choices='auto normal: student: uniform: exponential: linear:' ;;

@@ -53,7 +53,7 @@ shows() {
 @test "titles, labels and sizes" {
     FILES=(--title "Rain: 5.5% - it's +/=, 'so'" --xlabel 'days, 0.5' --ylabel 'P(x=1)' --size 640x333)
     for choice in rain '.'; do
-        ctbn-expm -t 0:5:0.5 --match "$choice" "$MODELS/weather.ctbn" | shows "${FILES[1]}" "${FILES[3]}" "${FILES[5]}"
+        ctbn-expm -t 0:5:0.5 --match "$choice" --dwell "$MODELS/weather.ctbn" | shows "${FILES[1]}" "${FILES[3]}" "${FILES[5]}"
         grep -q 'viewBox="0 0 640 333"' picture.svg
     done
     grep -o 'dasharray="[^"]*"\|dasharray='"'[^']*'" picture.svg | count . | awk '{ exit !$1 }'
@@ -181,7 +181,7 @@ event() {
 
 @test "at the size of a column, the plot fills most of the picture" {
     event 0.3 | script --size 340x240 >column.gp
-    echo 'print (GPVAL_TERM_XMAX - GPVAL_TERM_XMIN) * (GPVAL_TERM_YMAX - GPVAL_TERM_YMIN) / 340. / 240' >>column.gp
+    echo 'print (GPVAL_TERM_XMAX - GPVAL_TERM_XMIN) * (GPVAL_TERM_YMAX - GPVAL_TERM_YMIN) / (1. * GPVAL_TERM_XSIZE * GPVAL_TERM_YSIZE) * GPVAL_TERM_SCALE**2' >>column.gp
     gnuplot column.gp 2>share >picture.svg
     awk '{ share = $1 } END { exit share < 0.6 || share > 1 }' share
 }

@@ -49,7 +49,7 @@ void panel_set(Panel *panel, const char *format, ...) PRINTF_LIKE(2);
  * into the range of an axis. */
 void panel_plot(Panel *panel, const char *format, ...) PRINTF_LIKE(2);
 /* Names a place on the 'x' or 'y' axis, in place of its numbers. */
-void panel_name(Panel *panel, char axis, double place, const char *text);
+void panel_name(Panel *panel, char name, double place, const char *text);
 /* The end of an item that has this name in the key, or none if the name is empty. */
 char *panel_key(Panel *panel, const char *name);
 

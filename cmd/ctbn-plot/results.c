@@ -172,6 +172,7 @@ static void read_evidence(Results *r, Table *table, bool by_subject)
 static bool compare_times(Results *r)
 {
     bool curves = false;
+    ASSERT(r->topic && r->topic->points.item);
     r->time = r->topic->points.item->x;
     for (Topic *t = r->topic; t < r->topic + r->keys.count; t++) {
         points_sort(t->points);
@@ -219,6 +220,7 @@ static void assign_series(Results *r, const Variants *variants, const char **fil
                 if (series[k] == r->legend.count)
                     PUSH(r->legend.name, r->legend.count, name);
             }
+            ASSERT(series);
             p->series = series[k];
             p->strand = r->over_time && variants->pooled ? p->strand : 0;
             p->x = r->over_time ? p->x : variant->x;
