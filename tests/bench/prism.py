@@ -17,9 +17,9 @@ STATIONARY = f"{GAUSS_SEIDEL} -ss -exportss"
 
 # Its own models of the systems in chains.py, and the states of each one's measure.
 EXAMPLES = {
-    "polling": ("poll14.sm", "s1=1 & !(s=1 & a=1)"),
-    "kanban": ("kanban.sm -const t=4", "w1<t"),
-    "cluster": ("cluster.sm -const N=128", '"premium"'),
+    "polling": ("poll14.prism", "s1=1 & !(s=1 & a=1)"),
+    "kanban": ("kanban.prism -const t=4", "w1<t"),
+    "cluster": ("cluster.prism -const N=128", '"premium"'),
 }
 
 
