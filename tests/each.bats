@@ -122,7 +122,7 @@ singly() {
 
 @test "a picture keeps the labels apart" {
     printf '%s\n' label,lambda low,1e-3 high,1e-2 | ctbn-expm --each - -t 0:100:20 --var A "$PUMPS" | ctbn-summary | ctbn-plot -o p.svg
-    count 'A, label (low|high)' <p.svg | is 2
+    count '>(low|high)<' <p.svg | is 2
 }
 
 @test "a summary of draws has their deviations too" {

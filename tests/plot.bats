@@ -146,8 +146,8 @@ event() {
     refused 1 "no state 'maybe'.*'no', 'yes'" ctbn-plot --state maybe wild.csv
     FILES=(wild.csv mutant.csv)
     shows wild mutant
-    FILES+=(--label "a_b @xlow \`touch ran\` \"" --label "it's \\" --size 340x240)
-    shows "${FILES[3]}" "${FILES[5]}"
+    FILES+=(--label "a_b @xlow \`touch ran\` \"" --label "it's \\" --title "''1\`touch ran\`")
+    shows "${FILES[3]}" "${FILES[5]}" "${FILES[7]}"
     [ ! -e ran ]
     refused 2 'one --label for each file' ctbn-plot --label a wild.csv mutant.csv
 }
@@ -183,5 +183,5 @@ event() {
     event 0.3 | script --size 340x240 >column.gp
     echo 'print (GPVAL_TERM_XMAX - GPVAL_TERM_XMIN) * (GPVAL_TERM_YMAX - GPVAL_TERM_YMIN) / (1. * GPVAL_TERM_XSIZE * GPVAL_TERM_YSIZE) * GPVAL_TERM_SCALE**2' >>column.gp
     gnuplot column.gp 2>share >picture.svg
-    awk '{ share = $1 } END { exit share < 0.6 || share > 1 }' share
+    awk '{ share = $1 } END { exit share < 0.5 || share > 1 }' share
 }

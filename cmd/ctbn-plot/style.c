@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/basics.h"
 #include "base/text.h"
@@ -36,16 +37,19 @@ int text_width(const char *text)
     return width;
 }
 
-/* Within single quotes, gnuplot has no escapes, macros or commands. */
+/* Within single quotes, gnuplot has no escapes, macros or commands. It misreads some runs of such
+ * quotes, so text that has one, or a backslash, gets double quotes and its signs in octal. */
 char *quoted(const char *text)
 {
+    bool plain = !strpbrk(text, "'\\");
     Text out = {0};
-    text_add(&out, "'");
-    for (const char *c = text; *c; c++) {
-        text_append(&out, (unsigned char)*c < ' ' ? " " : c, 1);
-        text_add(&out, *c == '\'' ? "'" : "");
-    }
-    text_add(&out, "'");
+    text_add(&out, plain ? "'" : "\"");
+    for (const char *c = text; *c; c++)
+        if (!plain && strchr("'\"\\`@", *c))
+            text_add(&out, formatted("\\0%03o", (unsigned)*c));
+        else
+            text_append(&out, (unsigned char)*c < ' ' ? " " : c, 1);
+    text_add(&out, plain ? "'" : "\"");
     return out.data;
 }
 
