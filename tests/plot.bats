@@ -185,3 +185,9 @@ event() {
     gnuplot column.gp 2>share >picture.svg
     awk '{ share = $1 } END { exit share < 0.5 || share > 1 }' share
 }
+
+@test "a table that is not known is told how to be listed" {
+    printf '%s\n' part,a,b,c valve,0.5,1,2 motor,0.1,2,3 >rank.csv
+    refused 1 'rank.csv:2: .valve. is not.*param,estimate' ctbn-plot rank.csv
+    sed '1s/part,a/param,estimate/' rank.csv | cut -d, -f 1,2 | ctbn-plot | count 'valve|motor' | is 2
+}

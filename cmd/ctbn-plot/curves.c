@@ -79,6 +79,14 @@ static void draw_band(const Figure *f, Panel *panel, int data, size_t count, con
                    data, colour);
 }
 
+/* Bands that overlap lose their colours, which these keep. */
+static void draw_edges(Panel *panel, int data, const char *colour)
+{
+    for (int column = 3; column <= 4; column++)
+        panel_plot(panel, "$D%d using 1:(yclip($%d)) with lines linewidth 0.5 linecolor %s notitle",
+                   data, column, colour);
+}
+
 static void name_band(const Figure *f, Panel *panel, Points points, const Legend *legend)
 {
     if (legend->band && has_band(points))
@@ -122,6 +130,8 @@ void curves_by_series(Figure *f, Panel *panel, Points points, const Legend *lege
         char *colour = series_colour(legend, i);
         if (has_band(curve))
             draw_band(f, panel, data, curve.count, colour);
+        if (has_band(curve) && legend->count > 1 && !shaded && f->format != FORMAT_TEXT)
+            draw_edges(panel, data, colour);
         bool thin = legend->pooled && !how;
         char *line = f->format == FORMAT_TEXT ? formatted("linetype %d", i + 1)
                      : shaded || thin

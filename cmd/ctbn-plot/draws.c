@@ -41,7 +41,7 @@ static void read_draws(DrawsAndCurves *s, PlotInput *source)
         if (first)
             take_axes(s, rows->place, rows->count, header.count ? header.item : NULL);
         for (int i = 0; i < s->axes; i++)
-            PUSH(s->draws.item, s->draws.count, rows_number(rows, rows->field[i].text, "draw"));
+            PUSH(s->draws.item, s->draws.count, source_draw(rows, i));
     }
 }
 

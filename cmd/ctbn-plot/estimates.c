@@ -27,15 +27,15 @@ static void read_estimates(Estimates *e, Table *table, int file, const char *fil
                 name = joined(name, source_setting(table->header[c], source_text(table, c)));
         Point p = {.series = intern_add(&e->series, formatted("%d %s", file, name)),
                    .value = source_number(table, table->time_column),
-                   .lower = source_number(table, table_require(table, "lower")),
-                   .upper = source_number(table, table_require(table, "upper"))};
+                   .lower = source_number(table, table_column(table, "lower")),
+                   .upper = source_number(table, table_column(table, "upper"))};
         if (p.series == e->legend.count)
             PUSH(e->legend.name, e->legend.count, name);
         int known = e->names.count;
         p.state = intern_add(&e->names, source_text(table, param));
         if (p.state == known)
             PUT(e->reach, known, axis_empty(false));
-        if (!isfinite(p.lower) && !isfinite(p.upper))
+        if (table_column(table, "lower") >= 0 && !isfinite(p.lower) && !isfinite(p.upper))
             p.value = p.lower = p.upper = NAN;
         points_take(&e->reach[p.state], (Points){.count = 1, .item = &p});
         PUSH(e->points.item, e->points.count, p);

@@ -39,7 +39,7 @@ static void read_columns(Marginals *m, PlotInput *source, int file, int files)
             if (intern_insert(&m->names, name, strlen(name), &k))
                 PUT(m->draws, k, NEW(DataSeries, (size_t)files));
             DataSeries *draws = &m->draws[k][file];
-            PUSH(draws->item, draws->count, rows_number(rows, rows->field[c].text, "draw"));
+            PUSH(draws->item, draws->count, source_draw(rows, c));
         }
     }
 }

@@ -120,6 +120,18 @@ Rows *source_next_draw(PlotInput *s)
     return rows;
 }
 
+double source_draw(Rows *rows, int column)
+{
+    double x;
+    if (!rows_try_number(rows, rows->field[column].text, &x))
+        fail_at(rows->place,
+                "'%.40s' is not a finite number, and a table whose header is not known is taken "
+                "for draws: "
+                "to list values by name, head two columns param,estimate",
+                rows->field[column].text);
+    return x;
+}
+
 const char *source_setting(const char *column, const char *text)
 {
     bool condition = !strcasecmp(column, "clamp") || !strcasecmp(column, "initial");

@@ -30,6 +30,7 @@ List source_header(const PlotInput *source);
 const char *source_unnamed(int column, int width);
 /* Moves to the next row of draws, or returns NULL. */
 Rows *source_next_draw(PlotInput *source);
+double source_draw(Rows *rows, int column);
 /* How a key names a cell of a column of ctbn-expm --each; "" for an empty one. */
 const char *source_setting(const char *column, const char *text);
 /* A cell of the current row. The text is "" if there is no such column; the number may be infinite,
