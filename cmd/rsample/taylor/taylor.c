@@ -4,7 +4,7 @@
 #include "interval/apply.h"
 
 /* Those in use, four at a time. */
-#define EACH_LANE(l)                                                                               \
+#define EACH_USED_LANE(l)                                                                          \
     for (int four = 0; four < s->lanes; four += 4)                                                 \
     _Pragma("omp simd") for (int l = four; l < four + 4; l++) /* NOLINT(bugprone-macro-*) */
 
@@ -23,7 +23,7 @@ _Static_assert(LANES == 16, "those are filled");
 static inline void clear(const Shape *s, Taylor *a)
 {
     a->used = 0;
-    EACH_LANE (l)
+    EACH_USED_LANE (l)
         a->term[0][l] = a->below[l] = a->above[l] = a->tail[l] = a->scatter[l] = 0;
 }
 
@@ -43,16 +43,16 @@ static inline double slack(const Taylor *a, int l)
 VECTORISED static void measure_terms(const Shape *s, Taylor *a)
 {
     for (int k = 0; k <= s->order; k++) {
-        EACH_LANE (l)
+        EACH_USED_LANE (l)
             a->size[k][l] = 0;
     }
     EACH_TERM (i, a->used) {
         double *size = a->size[s->basis->degree[i]];
-        EACH_LANE (l)
+        EACH_USED_LANE (l)
             size[l] += fabs(a->term[i][l]);
     }
     for (int k = 1; k <= s->order; k++) {
-        EACH_LANE (l)
+        EACH_USED_LANE (l)
             a->size[0][l] += a->size[k][l];
     }
 }
@@ -61,7 +61,7 @@ VECTORISED static void measure_terms(const Shape *s, Taylor *a)
 VECTORISED static void finish(const Shape *s, Taylor *a)
 {
     measure_terms(s, a);
-    EACH_LANE (l) {
+    EACH_USED_LANE (l) {
         double value = a->term[0][l], reach = a->size[0][l] + a->tail[l] + a->scatter[l];
         double room = ROUNDING * (fabs(value) + reach) + TINY;
         double below = a->below[l] * (1 + ROUNDING) - room,
@@ -84,10 +84,10 @@ VECTORISED static void add_change(const Shape *s, Taylor *out, const double *wei
 {
     EACH_TERM (i, a->used) {
         const double *before = so_far(out, i);
-        EACH_LANE (l)
+        EACH_USED_LANE (l)
             out->term[i][l] = before[l] + weight[l] * a->term[i][l];
     }
-    EACH_LANE (l) {
+    EACH_USED_LANE (l) {
         double first = weight[l] * a->below[l], last = weight[l] * a->above[l];
         out->below[l] += MIN(first, last);
         out->above[l] += MAX(first, last);
@@ -113,16 +113,16 @@ VECTORISED static void add_cross(const Shape *s, Taylor *out, const Taylor *a, c
         EACH_TERM (j, b->used & fit) {
             int k = basis->product[i][j];
             const double *before = so_far(out, (uint64_t)k);
-            EACH_LANE (l)
+            EACH_USED_LANE (l)
                 out->term[k][l] = before[l] + a->term[i][l] * b->term[j][l];
         }
     }
     for (int j = 1; j <= s->order; j++)
         for (int k = s->order + 1 - j; k <= s->order; k++) {
-            EACH_LANE (l)
+            EACH_USED_LANE (l)
                 out->tail[l] += a->size[j][l] * b->size[k][l];
         }
-    EACH_LANE (l) {
+    EACH_USED_LANE (l) {
         double first = a->size[0][l] + a->tail[l], second = b->size[0][l] + b->tail[l];
         double loose = slack(a, l) * (second + slack(b, l)) + slack(b, l) * first;
         loose += cross_scatter(out, a, b, l);
@@ -139,7 +139,7 @@ VECTORISED static void add_models(const Shape *s, const Taylor *a, const double 
     clear(s, out);
     add_change(s, out, ONE, a);
     add_change(s, out, sign, b);
-    EACH_LANE (l) {
+    EACH_USED_LANE (l) {
         double first = sign[l] * b->low[l], last = sign[l] * b->high[l];
         out->term[0][l] = a->term[0][l] + sign[l] * b->term[0][l];
         out->low[l] = a->low[l] + MIN(first, last);
@@ -171,7 +171,7 @@ static inline Side change_range(const Taylor *a, int l)
 VECTORISED static void add_linear_cross(const Shape *s, Taylor *out, const Taylor *a,
                                         const Taylor *b)
 {
-    EACH_LANE (l) {
+    EACH_USED_LANE (l) {
         Side cross = product_range(change_range(a, l), change_range(b, l));
         double loose = cross_scatter(out, a, b, l);
         out->below[l] += cross.from - loose;
@@ -189,7 +189,7 @@ VECTORISED static void multiply_models(const Shape *s, const Taylor *a, const Ta
         add_cross(s, out, a, b);
     else
         add_linear_cross(s, out, a, b);
-    EACH_LANE (l) {
+    EACH_USED_LANE (l) {
         double x = a->term[0][l], y = b->term[0][l];
         double room = ROUNDING * (fabs(x) + a->size[0][l]) * (fabs(y) + b->size[0][l]);
         Side range = product_range((Side){a->low[l], a->high[l]}, (Side){b->low[l], b->high[l]});
@@ -206,14 +206,14 @@ VECTORISED static void multiply_models(const Shape *s, const Taylor *a, const Ta
 VECTORISED static void square_model(const Shape *s, const Taylor *a, Taylor *out)
 {
     Lanes twice;
-    EACH_LANE (l)
+    EACH_USED_LANE (l)
         twice[l] = 2 * a->term[0][l];
     clear(s, out);
     add_change(s, out, twice, a);
     if (s->order > 1)
         add_cross(s, out, a, a);
     double is_linear = s->order == 1;
-    EACH_LANE (l) {
+    EACH_USED_LANE (l) {
         double x = a->term[0][l], size = fabs(x) + a->size[0][l];
         double change = MAX(x - a->low[l], a->high[l] - x);
         double near = MAX(0, MAX(a->low[l], -a->high[l])), far = MAX(-a->low[l], a->high[l]);
@@ -231,7 +231,7 @@ static void compose(const Shape *s, Function f, const Taylor *a, Taylor *out)
 {
     Lanes term[MAX_ORDER + 1];
     for (int k = 0; k <= s->order; k++) {
-        EACH_LANE (l)
+        EACH_USED_LANE (l)
             term[k][l] = 0;
     }
     clear(s, out);
@@ -327,7 +327,7 @@ VECTORISED static void complete_leaf(const Shape *s, Taylor *a, int term)
     double is_variable = term > 0, is_group = term == LEAF_GROUP, *slope = a->term[MAX(term, 1)];
     double noise = term == LEAF_RANGE ? 1 + ROUNDING : ROUNDING + is_group * MEAN_NOISE;
     a->used = term > 0 ? (uint64_t)1 << term : 0;
-    EACH_LANE (l) {
+    EACH_USED_LANE (l) {
         double x = a->term[0][l], reach = MAX(x - a->low[l], a->high[l] - x);
         double nan_if_infinite = 0 * x + 0 * a->low[l] + 0 * a->high[l];
         double room = noise * reach + (reach > 0 ? is_group * ROUNDING : 0) * fabs(x);
