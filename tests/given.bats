@@ -44,7 +44,7 @@ chains_match_exact() {
         case=$DATA/evidence/${run%:*}
         times=$(times_of "$case.csv")
         [[ $run == long* ]] && draws=500 || draws=10000
-        ctbn-sample -n $draws --seed 1 --method "${run#*:}" --evidence "$case.evidence.csv" --totals -t "$times" \
+        ctbn-sample -n "$draws" --seed 1 --method "${run#*:}" --evidence "$case.evidence.csv" --totals -t "$times" \
             -T "$(cut -d, -f 1,2 "$case.evidence.csv" "$case.csv" | tr , '\n' | sort -g | tail -n 1)" "$case.ctbn" |
             ctbn-posterior -t "$times" --model "$case.ctbn" | agrees "$case.csv"
     done
